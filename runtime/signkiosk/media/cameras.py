@@ -1,0 +1,122 @@
+"""Cameras and network streams: always the newest frame, and back again after any failure."""
+
+import logging
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Generator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from signkiosk.arrays import Picture
+from signkiosk.errors import InputError
+from signkiosk.media.clips import Frame
+
+log = logging.getLogger(__name__)
+
+
+def as_camera(source: int | str | os.PathLike[str]) -> int | str | None:
+    """What OpenCV opens for a camera's number, a device or a stream's address. None for a file."""
+    name = str(source)
+    if name.isdecimal() and len(name) < 5:
+        return int(name)
+    return name if "://" in name or name.startswith("/dev/") or Path(name).is_char_device() else None
+
+
+def open_capture(address: int | str, size: tuple[int, int] | None) -> Any:
+    capture = cv2.VideoCapture(address)
+    if size:
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
+    return capture
+
+
+class Camera:
+    """Reads on a thread of its own, since a driver may block for ever. Such a thread is left behind."""
+
+    first_frame_seconds = 10.0
+    silent_seconds = 2.0
+    frozen_seconds = 5.0
+    """A sensor has noise, so frames that are the same for this long come from a driver that repeats itself."""
+    longest_back_off = 15.0
+
+    def __init__(
+        self,
+        address: int | str,
+        size: tuple[int, int] | None = None,
+        opener: Callable[..., Any] = open_capture,
+    ) -> None:
+        self.name = f"camera {re.sub(r'(?<=://)[^/]*@|[?].*', '', str(address))}"  # without passwords
+        self.dropped = 0
+        self.lost = False
+        self._open = partial(opener, address, size)
+        self._started = time.monotonic()
+        self._arrived = threading.Condition()
+        self._newest: Frame | None = None
+        self._fresh = self._changed = 0.0
+        self._sample: Picture = np.zeros(0)
+        self._reader: threading.Thread | None = None
+
+    def now(self) -> float:
+        return time.monotonic() - self._started
+
+    def frames(self) -> Generator[Frame | None, None, None]:
+        """For ever. None comes when there was no frame for a moment; `lost` then says if that is serious."""
+        reader = self._connect()
+        try:
+            while not (frame := self._take()):
+                if self.now() > self.first_frame_seconds or not reader.is_alive():
+                    hint = "check that it is connected and free; push a Raspberry Pi camera's frames to model.stream()"
+                    raise InputError(self.name, f"cannot be opened, or gives no frames; {hint}")
+            back_off = retry = 0.0
+            while True:
+                self.lost = not frame and (self.lost or self.now() - self._fresh > self.silent_seconds)
+                if not self.lost:
+                    back_off = retry = 0.0
+                elif self.now() >= retry:
+                    back_off = min(2 * back_off or self.silent_seconds / 2, self.longest_back_off)
+                    retry = self.now() + back_off
+                    self._connect()
+                yield frame
+                frame = self._take()
+        finally:
+            reader, self._reader = self._reader or reader, None
+            reader.join(1)
+            log.info("%s: %d frames were dropped to keep up", self.name, self.dropped)
+
+    def _connect(self) -> threading.Thread:
+        self._reader = threading.Thread(target=self._read, args=(self._reader,), name=self.name, daemon=True)
+        self._reader.start()
+        return self._reader
+
+    def _take(self) -> Frame | None:
+        with self._arrived:
+            self._arrived.wait_for(lambda: self._newest, self.silent_seconds / 8)
+            frame, self._newest = self._newest, None
+        return frame
+
+    def _read(self, earlier: threading.Thread | None) -> None:
+        if earlier:
+            earlier.join(self.silent_seconds / 4)  # a device opens only once
+        capture = self._open()
+        try:
+            while self._reader is threading.current_thread() and (picture := capture.read()[1]) is not None:
+                if not self._is_frozen(picture):
+                    with self._arrived:
+                        self.dropped += self._newest is not None
+                        self._newest = Frame(picture, self.now())
+                        self._fresh = self._newest.time
+                        self._arrived.notify()
+        finally:
+            capture.release()
+
+    def _is_frozen(self, picture: Picture) -> bool:
+        sample = picture[::7, ::7]
+        if not np.array_equal(sample, self._sample):
+            self._sample, self._changed = sample.copy(), self.now()
+        return self.now() - self._changed > self.frozen_seconds
