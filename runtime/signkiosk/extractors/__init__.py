@@ -1,0 +1,17 @@
+"""Every model is one extractor and one head. These are the extractors, by the name in the manifest."""
+
+from signkiosk.extractors.backbone import Backbone
+from signkiosk.extractors.base import ClipExtractor, PictureExtractor
+from signkiosk.extractors.handshape import Handshape
+from signkiosk.extractors.motion import Motion
+from signkiosk.extractors.pixels import Pixels
+from signkiosk.manifest import ExtractorName
+
+ExtractorClass = type[PictureExtractor] | type[ClipExtractor]
+
+EXTRACTORS: dict[ExtractorName, ExtractorClass] = {
+    "pixels": Pixels,
+    "backbone": Backbone,
+    "handshape": Handshape,
+    "motion": Motion,
+}

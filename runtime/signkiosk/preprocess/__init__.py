@@ -1,0 +1,1 @@
+"""Pure functions from pixels or landmarks to the numbers that a head reads."""

@@ -1,0 +1,57 @@
+"""What the `letters` head reads: the pose of one or two hands."""
+
+import numpy as np
+
+from signkiosk.arrays import Array, Inputs
+from signkiosk.preprocess import shapes
+
+_PAIRS = np.triu_indices(21, 1)
+_KEY_POINTS = [0, 4, 8, 12, 16, 20, 9]
+
+HAND_WIDTH = 2 * (shapes.WIDTH + 21 * 3) + len(_PAIRS[0]) + 2
+RELATION_WIDTH = 4 + len(_KEY_POINTS) ** 2
+
+
+def mirrored(hands: Array) -> Array:
+    other = hands.copy()
+    other["points"] *= shapes.MIRROR
+    other["world"] *= shapes.MIRROR
+    other["right"] = 1 - other["right"]
+    return other
+
+
+def with_mirror_image(hands: Array) -> Array:
+    """(2, 2) from (2,). The head's answers for both are averaged, so that either hand may sign."""
+    return np.stack([hands, mirrored(hands)])
+
+
+def features(hands: Array) -> Inputs:
+    """From (n, 2) of `HAND`. The hand that is higher and nearer comes first: it is the one that signs."""
+    size = shapes.size(hands["points"])
+    prominence = np.log(size) * 3 - shapes.centre(hands["points"])[..., 1] / size.max(1, keepdims=True)
+    order = np.argsort(np.where(hands["presence"] > 0, -prominence, np.inf), 1)
+    hands = np.take_along_axis(hands, order, 1)
+    seen = hands["presence"] > 0
+    described = np.zeros((*seen.shape, HAND_WIDTH), np.float32)
+    described[seen] = _describe(hands[seen])
+    return {"hands": described, "relation": (_relation(hands["points"]) * seen[:, 1:]).astype(np.float32)}
+
+
+def _describe(hands: Array) -> Array:
+    """(n, HAND_WIDTH). The network's two sets of landmarks err in different ways, so both are read."""
+    in_picture, in_world = shapes.normalised(hands["points"]), shapes.normalised(hands["world"])
+    parts = [shapes.length(in_picture[:, _PAIRS[0]] - in_picture[:, _PAIRS[1]]) * 2 - 1.3]
+    for shape in (in_picture, in_world):
+        parts += [shapes.describe(shape), 2 * shapes.in_own_axes(shape).reshape(len(hands), -1)]
+    return np.column_stack([*parts, 2 * hands["right"] - 1, np.ones(len(hands))])
+
+
+def _relation(points: Array) -> Array:
+    """(n, RELATION_WIDTH): where the second hand is, how large, and what of it touches what of the first."""
+    size = shapes.size(points)
+    points = points / size[:, :1, None, None]
+    offset = 3 * np.tanh(shapes.centre(points[:, 1] - points[:, 0])[:, :2] / 3)
+    keys = points[..., _KEY_POINTS, :2]
+    touch = 2 * np.exp(-shapes.length(keys[:, 0, :, None] - keys[:, 1, None]))
+    larger = np.clip(np.log(size[:, 1] / size[:, 0]), -1, 1)
+    return np.column_stack([offset, larger, np.ones(len(points)), touch.reshape(len(points), -1)])

@@ -1,0 +1,115 @@
+"""onnxruntime sessions, on the device that was asked for or with the reason why not."""
+
+import logging
+import os
+import threading
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+import onnxruntime
+
+from signkiosk.arrays import Array, Inputs
+from signkiosk.errors import ModelError, SetupError, UsageError
+
+Device = Literal["auto", "cpu", "cuda"]
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_MAX_DEFAULT_THREADS = 4  # these networks are too small to gain from more
+
+log = logging.getLogger(__name__)
+onnxruntime.disable_telemetry_events()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Graphs:
+    """A model's ONNX graphs by name. Each is compiled when first run, and any thread may run it."""
+
+    def __init__(
+        self,
+        graphs: Mapping[str, bytes],
+        device: Device = "cpu",
+        threads: int | None = None,
+        source: str = "model",
+    ) -> None:
+        if device not in get_args(Device):
+            raise UsageError(f"device must be auto, cpu or cuda, not {device!r}")
+        if threads is not None and threads < 1:
+            raise UsageError(f"threads must be 1 or more, not {threads}")
+        self.threads = threads or min(usable_cores(), _MAX_DEFAULT_THREADS)
+        self._graphs, self._source = graphs, source
+        self._sessions: dict[tuple[str, int], Any] = {}
+        self._lock = threading.Lock()
+        self._caller = threading.local()
+        self.provider = _CPU
+        if device == "cuda" or (device == "auto" and _CUDA in onnxruntime.get_available_providers()):
+            fault = cuda_fault(min(graphs.values(), key=len))
+            if fault is None:
+                self.provider = _CUDA
+            elif device == "cuda":
+                raise SetupError(f"CUDA cannot be used: {fault}; or pass --device cpu")
+            else:
+                log.warning("running on the CPU, as CUDA cannot be used: %s", fault)
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.provider == _CUDA
+
+    def keep_to_this_thread(self) -> None:
+        """Make every run from the calling thread frugal."""
+        self._caller.frugal = True
+
+    @property
+    def kept_to_this_thread(self) -> bool:
+        return getattr(self._caller, "frugal", False)
+
+    def run(self, name: str, inputs: Inputs, *, frugal: bool = False) -> list[Array]:
+        """Run one graph. `frugal` runs it on this thread alone: later, but for less CPU time in all."""
+        session = self.session(name, frugal=frugal)
+        try:
+            outputs: list[Array] = session.run(None, inputs)
+        except Exception as error:  # onnxruntime's errors have no narrower base
+            raise ModelError(self._source, f"graph {name} failed: {error}") from error
+        return outputs
+
+    def session(self, name: str, *, frugal: bool = False) -> Any:
+        alone = frugal or self.on_gpu or self.kept_to_this_thread
+        key = name, 1 if alone else self.threads
+        with self._lock:
+            if key not in self._sessions:
+                try:
+                    self._sessions[key] = _compile(self._graphs[name], self.provider, key[1])
+                except Exception as error:
+                    raise ModelError(self._source, f"graph {name} cannot be loaded: {error}") from error
+            return self._sessions[key]
+
+
+def cuda_fault(graph: bytes) -> str | None:
+    """Why CUDA cannot run `graph`, with the remedy. A provider can be listed and still fail to load."""
+    if _CUDA not in onnxruntime.get_available_providers():
+        return "this onnxruntime has no CUDA provider; uninstall it, then install signkiosk[gpu]"
+    remedy = "check that `nvidia-smi` shows a GPU and that signkiosk[gpu] brought CUDA and cuDNN"
+    if hasattr(onnxruntime, "preload_dlls"):  # a Jetson's older build links to the system's libraries
+        onnxruntime.preload_dlls()
+    onnxruntime.set_default_logger_severity(4)
+    try:
+        if _CUDA in _compile(graph, _CUDA, 1).get_providers():
+            return None
+    except Exception as error:
+        return f"{' '.join(str(error).split())[-240:]}; {remedy}"
+    return f"the CUDA provider's libraries or the driver did not load; {remedy}"
+
+
+def _compile(graph: bytes, provider: str, threads: int) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Threads may spin between the nodes of one run, but sleep between frames.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.load_model_format", "ONNX")
+    # Left on, the fallback prints to standard output and carries on with the CPU.
+    session = onnxruntime.InferenceSession(graph, options, providers=[provider], enable_fallback=0)
+    session.disable_fallback()
+    return session

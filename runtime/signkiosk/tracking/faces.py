@@ -1,0 +1,44 @@
+"""Who is in front of the camera, and whose a hand is."""
+
+import math
+
+from signkiosk.arrays import Picture
+from signkiosk.sessions import Graphs
+from signkiosk.tracking.detector import detect
+from signkiosk.tracking.regions import Region
+
+REST_LINE = 2.7
+"""A hand more than this many widths below the face's centre, about at the waist, is resting."""
+
+_THRESHOLD, _SURE, _DOUBT = 0.55, 0.8, 0.25
+_AS_NEAR = 0.72  # a face at least this large, against the largest, may be the signer's
+_SMALLEST_PALM = 0.33  # in widths of its owner's face
+_REACH = 4.0  # widths of the face, sideways
+
+
+def find_faces(graphs: Graphs, picture: Picture) -> list[Region]:
+    """Largest first. The network knows faces from about 20 of its pixels up, so it may look twice."""
+    typical = math.sqrt(picture.shape[0] * picture.shape[1])
+    found = detect(graphs, "face", picture, min(160 / typical, 2), _THRESHOLD, frugal=True)
+    if typical > 200 and not (found and found[0].score > _SURE):  # from afar, a whole body can pass for a face
+        closer = detect(graphs, "face", picture, min(416 / typical, 1), _THRESHOLD, frugal=True)
+        found = max(found, closer, key=lambda faces: faces[0].score if faces else 0)
+    likely = [Region(face.x, face.y, face.side) for face in found if face.score > found[0].score - _DOUBT]
+    return sorted(likely, key=lambda face: -face.side)
+
+
+def nearest_faces(faces: list[Region]) -> list[Region]:
+    return [face for face in faces if face.side >= _AS_NEAR * faces[0].side]
+
+
+def owner(palm: Region, faces: list[Region]) -> Region | None:
+    """The face that a palm most likely belongs to, if any could."""
+
+    def strain(face: Region) -> float:
+        sideways = abs(palm.x - face.x) / max(face.side, palm.side)
+        if sideways > _REACH or palm.side < _SMALLEST_PALM * face.side:
+            return math.inf
+        return sideways / 2 + abs(math.log(palm.side / (0.8 * face.side)))
+
+    best = min(faces, key=strain, default=None)
+    return best if best and strain(best) < math.inf else None

@@ -1,0 +1,75 @@
+"""The 21 landmarks of one hand, from a region that holds it.
+
+Landmark 0 is the wrist. Then come four for each finger from the thumb on, from its base to its tip.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from signkiosk.arrays import Array, Picture
+from signkiosk.preprocess import shapes
+from signkiosk.sessions import Graphs
+from signkiosk.tracking.detector import Detection
+from signkiosk.tracking.regions import Region, angle_of, cut
+
+SIZE = 224
+
+_STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # no fingertips, which would make the region pulse
+_SAME_HAND = 0.085  # mean distance between landmarks, in sides of the region
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    points: Array
+    """(21, 3) in pixels of the picture. Depth is from the wrist, and grows away from the camera."""
+    world: Array
+    """(21, 3) in metres from the hand's centre, along the picture's axes."""
+    presence: float
+    """How sure the network is that this is a hand."""
+    right: float
+    """How sure it is that the hand looks like a right one. A mirror turns that round."""
+
+    @cached_property
+    def region(self) -> Region:
+        """Where the network likes this hand to lie: upright, with its steady part half as wide as the region."""
+        flat = self.points[:, :2]
+        angle = angle_of((flat[5] + flat[13]) / 4 + flat[9] / 2 - flat[0])
+        turn = Region(0, 0, 0, angle).turn
+        upright = flat[_STEADY] @ turn.T
+        low, high = upright.min(0), upright.max(0)
+        x, y = ((low + high) / 2 - (0, 0.1 * (high - low)[1])) @ turn
+        return Region(x, y, max(2 * (high - low).max(), 1.0), angle)
+
+    def is_same(self, other: "Hand") -> bool:
+        gap = np.linalg.norm(self.points[:, :2] - other.points[:, :2], axis=1).mean()
+        return bool(gap < _SAME_HAND * max(self.region.side, other.region.side))
+
+    def covers(self, palm: Detection) -> bool:
+        centre = shapes.centre(self.points)[:2]
+        return bool(np.hypot(*(centre - palm.keys[:5].mean(0))) < 0.4 * palm.side)
+
+
+def around_palm(palm: Detection) -> Region:
+    """A region that holds the whole hand. Key point 0 is the wrist, and 2 the middle finger's base."""
+    angle = angle_of(palm.keys[2] - palm.keys[0])
+    return Region(
+        palm.x + palm.side / 2 * np.sin(angle), palm.y - palm.side / 2 * np.cos(angle), 2.6 * palm.side, angle
+    )
+
+
+def locate(graphs: Graphs, picture: Picture, region: Region, *, frugal: bool = False) -> Hand:
+    points, presence, right, world = graphs.run("hand", {"pixels": cut(picture, region, SIZE)[None]}, frugal=frugal)
+    points = (points.reshape(21, 3) - (SIZE / 2, SIZE / 2, 0)) * (region.side / SIZE)
+    points[:, :2] = points[:, :2] @ region.turn + (region.x, region.y)
+    world = world.reshape(21, 3)
+    world[:, :2] = world[:, :2] @ region.turn
+    return Hand(points, world, presence.item(), right.item())
+
+
+def misfit(used: Region, hand: Hand) -> float:
+    """How far the region that was looked at is from the one that the hand asks for. Over 1, look again."""
+    wanted = hand.region
+    turned = abs((wanted.angle - used.angle + np.pi) % (2 * np.pi) - np.pi)
+    return float(max(used.distance(wanted) / 0.12, abs(np.log(used.side / wanted.side)) / 0.3, turned / 0.5))

@@ -1,0 +1,54 @@
+"""Turned squares of a picture, and the pixels in them."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from signkiosk.arrays import Array, Box, Picture
+from signkiosk.preprocess.scaling import resize
+
+
+class Region(NamedTuple):
+    x: float
+    y: float
+    side: float
+    angle: float = 0.0
+    """Radians clockwise from upright."""
+
+    @property
+    def turn(self) -> Array:
+        """(2, 2): row vectors times this go from the region's axes to the picture's."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return np.array([[cos, sin], [-sin, cos]])
+
+    def box(self, reach: float, picture: Picture) -> Box:
+        """The upright square that reaches `reach` sides from the centre, with at least a pixel of the picture."""
+        half = reach * self.side
+        left = min(max(int(self.x - half), 0), picture.shape[1] - 1)
+        top = min(max(int(self.y - half), 0), picture.shape[0] - 1)
+        return left, top, max(int(self.x + half), left + 1), max(int(self.y + half), top + 1)
+
+    def distance(self, other: "Region") -> float:
+        """Between the centres, in mean sides."""
+        return math.hypot(self.x - other.x, self.y - other.y) * 2 / (self.side + other.side)
+
+
+def angle_of(direction: Array) -> float:
+    return math.atan2(direction[0], -direction[1])
+
+
+def cut(picture: Picture, region: Region, size: int) -> Picture:
+    """(size, size, 3): the region, upright. Past the picture's edge it is black."""
+    centre, step = np.array([region.x, region.y]), region.side / size
+    linear = region.turn.T * step
+    if step > 1.8:  # a warp alone would skip pixels, so shrink the part that is needed first
+        left, top, right, bottom = region.box(0.72, picture)
+        part = picture[top:bottom, left:right]
+        picture = resize(part, math.ceil(part.shape[1] / step), math.ceil(part.shape[0] / step))
+        shrink = np.divide(picture.shape[1::-1], part.shape[1::-1])
+        centre, linear = (centre - (left, top)) * shrink, linear * shrink[:, None]
+    # Coordinates put a pixel's centre at 0.5; OpenCV's put it at 0.
+    warp = np.column_stack([linear, centre - 0.5 - linear.sum(1) * (size - 1) / 2])
+    return cv2.warpAffine(picture, warp, (size, size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)

@@ -1,0 +1,158 @@
+"""Follow one signer's hands from frame to frame.
+
+A followed hand costs one run of the landmark network, or none while it keeps still. The palm detector
+runs only while a hand is missing.
+"""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from signkiosk.arrays import Array, Picture
+from signkiosk.sessions import Graphs
+from signkiosk.tracking import change
+from signkiosk.tracking.colour import in_colour
+from signkiosk.tracking.detector import Detection
+from signkiosk.tracking.faces import REST_LINE, find_faces, nearest_faces, owner
+from signkiosk.tracking.landmarks import Hand, around_palm, locate, misfit
+from signkiosk.tracking.regions import Region
+from signkiosk.tracking.search import SWEEP_SECONDS, PalmSearch
+
+_PRESENT, _NEWLY_PRESENT = 0.5, 0.6
+_FACE_SECONDS = 0.6
+_MEMORY_SECONDS = 1.0  # a lost hand keeps its identity this long, and an idle signer their turn
+
+
+class Sighting(NamedTuple):
+    time: float
+    hands: dict[int, Hand]
+    """Up to two, by an identity that lasts while the hand is in view."""
+    face: Region | None
+    moved: bool
+    """Whether anything in the picture changed since the frame before."""
+
+
+@dataclass
+class _Track:
+    identity: int
+    hand: Hand
+    time: float
+    velocity: Array
+    patch: Picture
+    """The hand's region, tiny, as it was when the landmarks were found."""
+    settled: bool = False
+    """Whether the landmarks came from a region that earlier landmarks chose, which makes them precise."""
+
+    def expected(self, time: float) -> Region:
+        region = self.hand.region
+        x, y = (region.x, region.y) + 0.6 * self.velocity * min(time - self.time, 0.15)
+        return region._replace(x=x, y=y)
+
+    def move(self, hand: Hand, picture: Picture, time: float) -> None:
+        self.settled = misfit(self.hand.region, hand) < 1
+        self.velocity = np.subtract(hand.region[:2], self.hand.region[:2]) / max(time - self.time, 1e-3)
+        self.hand, self.time, self.patch = hand, time, change.patch(picture, hand.region)
+
+
+class Tracker:
+    """Holds one video's state. Frames must be of one size, with rising times."""
+
+    def __init__(self, graphs: Graphs) -> None:
+        self._graphs = graphs
+        self._tracks: list[_Track] = []
+        self._identities = itertools.count()
+        self._faces: list[Region] = []
+        self._signer: Region | None = None
+        self._previous: Picture | None = None
+        self._search = PalmSearch(graphs)
+        self._faces_time = self._face_seen = self._time = -math.inf
+
+    def track(self, picture: Picture, time: float) -> Sighting:
+        small = change.thumbnail(picture)
+        moved = self._previous is None or bool(change.mask(self._previous, small).any())
+        self._previous = small
+        picture = in_colour(picture)
+        if time - self._faces_time >= (_FACE_SECONDS if moved else SWEEP_SECONDS):
+            self._update_faces(picture, time)
+        lost = self._follow(picture, time)
+        if len(self._seen(time)) < 2:
+            faces = [self._signer] if self._signer else nearest_faces(self._faces)
+            followed = [track.hand.region for track in self._seen(time)]
+            for palm in self._search.palms(picture, small, time, faces, followed, lost):
+                self._consider(picture, palm, time)
+        self._tracks = [track for track in self._tracks if time - track.time < _MEMORY_SECONDS]
+        if not self._tracks:
+            self._signer = None
+        face = self._signer or next(iter(self._faces), None)
+        return Sighting(time, {track.identity: track.hand for track in self._seen(time)}, face, moved)
+
+    def _seen(self, time: float) -> list[_Track]:
+        return [track for track in self._tracks if track.time == time]
+
+    def _update_faces(self, picture: Picture, time: float) -> None:
+        self._faces_time = time
+        found = find_faces(self._graphs, picture)
+        if self._signer:
+            same = [face for face in found if face.distance(self._signer) < 1]
+            if same:
+                self._signer = same[0]
+            else:  # signs often cover the face
+                found = sorted([*found, self._signer], key=lambda face: -face.side)
+        if found:
+            self._faces, self._face_seen = found, time
+        elif time - self._face_seen > _MEMORY_SECONDS:
+            self._faces = []
+
+    def _follow(self, picture: Picture, time: float) -> list[Region]:
+        """Move each hand of the frame before into this one. Returns where those that got away last were."""
+        latest, lost = self._time, []
+        self._time = time
+        for track in sorted(self._seen(latest), key=lambda track: -track.hand.presence):
+            resting = self._signer and track.hand.region.y > self._signer.y + REST_LINE * self._signer.side
+            if (track.settled or resting) and change.is_slight(track.patch, picture, track.hand.region, bool(resting)):
+                track.time, track.velocity = time, np.zeros(2)
+                continue
+            hand = self._locate(picture, track.expected(time))
+            if hand.presence > _PRESENT and not self._is_known(hand, time):
+                track.move(hand, picture, time)
+            else:
+                lost.append(track.hand.region)
+        return lost
+
+    def _locate(self, picture: Picture, region: Region) -> Hand:
+        hand = locate(self._graphs, picture, region, frugal=True)
+        if hand.presence > 0.2 and misfit(region, hand) > 2:  # a fast hand lies at the region's edge
+            again = locate(self._graphs, picture, hand.region, frugal=True)
+            return again if again.presence > hand.presence - 0.1 else hand
+        return hand
+
+    def _consider(self, picture: Picture, palm: Detection, time: float) -> None:
+        seen = self._seen(time)
+        if len(seen) == 2 or any(track.hand.covers(palm) for track in seen):
+            return
+        face = owner(Region(palm.x, palm.y, palm.side), self._faces)
+        if self._faces and face not in ([self._signer] if self._signer else nearest_faces(self._faces)):
+            return
+        hand = self._locate(picture, around_palm(palm))
+        if hand.presence < _NEWLY_PRESENT or self._is_known(hand, time):
+            return
+        self._signer = face
+        missing = [track for track in self._tracks if track.time < time]
+        same = min(
+            missing,
+            key=lambda t: t.hand.region.distance(hand.region) + abs(t.hand.right - hand.right),
+            default=None,
+        )
+        if same and (len(self._tracks) == 2 or abs(same.hand.right - hand.right) < 0.5):
+            same.move(hand, picture, time)
+            same.velocity = np.zeros(2)
+        else:
+            self._tracks.append(
+                _Track(next(self._identities), hand, time, np.zeros(2), change.patch(picture, hand.region))
+            )
+
+    def _is_known(self, hand: Hand, time: float) -> bool:
+        return any(hand.is_same(track.hand) for track in self._seen(time))
