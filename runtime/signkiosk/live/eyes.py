@@ -1,0 +1,115 @@
+"""Reduce a frame to a glimpse: is someone there, are hands up, and how far is this pose from another?
+
+With a tracker the answers come from hands. The papers' models have none, so theirs come from pixels.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple, Protocol
+
+import cv2
+import numpy as np
+
+from signkiosk.arrays import Array, Picture
+from signkiosk.extractors import backbone
+from signkiosk.extractors.base import Extractor
+from signkiosk.extractors.handshape import Handshape
+from signkiosk.extractors.pixels import Pixels
+from signkiosk.preprocess import shapes
+from signkiosk.preprocess.scaling import resize
+from signkiosk.tracking import change
+from signkiosk.tracking.faces import REST_LINE
+from signkiosk.tracking.records import hand_records, sighting_record
+from signkiosk.tracking.tracker import Tracker
+
+_VISITORS_FACE = 0.09  # of the frame's shorter side; a smaller face is passing by
+
+
+class Difference(NamedTuple):
+    """In sizes of a hand."""
+
+    moved: float
+    reshaped: float
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    time: float
+    someone: bool
+    moved: bool
+    pose: Array | None
+    """None while no hand is raised."""
+    observe: Callable[[], Array]
+    """This frame's part of an observation. It may be costly, so it is made only if asked for."""
+    hands: Sequence[Array] = ()
+    """(21, 2) pixels each, to draw."""
+
+
+class Eyes(Protocol):
+    def look(self, picture: Picture, time: float) -> Glimpse: ...
+
+    def compare(self, pose: Array, other: Array) -> Difference: ...
+
+    def join(self, glimpses: Sequence[Glimpse]) -> Array:
+        """The observation of a clip."""
+
+
+def eyes_for(extractor: Extractor) -> Eyes:
+    return PixelEyes(extractor) if isinstance(extractor, Pixels | backbone.Backbone) else HandEyes(extractor)
+
+
+class HandEyes:
+    def __init__(self, extractor: Extractor) -> None:
+        self._tracker = Tracker(extractor.graphs)
+        self._stills = isinstance(extractor, Handshape)
+
+    def look(self, picture: Picture, time: float) -> Glimpse:
+        sighting = self._tracker.track(picture, time)
+        face, hands = sighting.face, list(sighting.hands.values())
+        rest = face.y + REST_LINE * face.side if face else math.inf
+        raised = [hand for hand in hands if shapes.centre(hand.points)[1] < rest]
+        return Glimpse(
+            time,
+            someone=bool(raised or (face and face.side > _VISITORS_FACE * min(picture.shape[:2]))),
+            moved=sighting.moved,
+            pose=np.stack([hand.points for hand in raised]) if raised else None,
+            observe=partial(hand_records, raised) if self._stills else partial(sighting_record, sighting),
+            hands=[hand.points[:, :2] for hand in hands],
+        )
+
+    def compare(self, pose: Array, other: Array) -> Difference:
+        """Each hand against the nearest in the other pose, so that a second hand's flicker is no change."""
+        pose, other = sorted((pose, other), key=len)
+        shifts = (pose[:, None] - other) * (1, 1, 0) / shapes.size(pose)[:, None, None, None]
+        shifts = shifts[np.arange(len(pose)), shapes.length(shifts).mean(-1).argmin(1)]
+        palms = shapes.centre(shifts)
+        return Difference(shapes.length(palms).max(), shapes.length(shifts - palms[:, None]).max())
+
+    def join(self, glimpses: Sequence[Glimpse]) -> Array:
+        return np.stack([glimpse.observe() for glimpse in glimpses])
+
+
+class PixelEyes:
+    def __init__(self, extractor: Pixels | backbone.Backbone) -> None:
+        self._extractor = extractor
+        self._previous: Picture | None = None
+
+    def look(self, picture: Picture, time: float) -> Glimpse:
+        small, extractor = change.thumbnail(picture), self._extractor
+        moved = self._previous is not None and bool(change.mask(self._previous, small).any())
+        self._previous = small
+        if isinstance(extractor, Pixels):
+            close_up = extractor.observe(picture).copy()  # the caller may reuse its buffer
+            return Glimpse(time, moved, moved, small, lambda: close_up)
+        frame = resize(picture, backbone.SIZE, backbone.SIZE).copy()
+        return Glimpse(time, moved, moved, small, cache(lambda: extractor.embed([frame], frugal=True)[0]))
+
+    def compare(self, pose: Array, other: Array) -> Difference:
+        changed = cv2.countNonZero(change.mask(pose, other)) / (pose.size / 3)
+        hand = 0.25 if isinstance(self._extractor, Pixels) else 0.015  # the share of the picture that one covers
+        return Difference(0.0, changed / hand)
+
+    def join(self, glimpses: Sequence[Glimpse]) -> Array:
+        return np.stack([glimpses[i].observe() for i in backbone.spread(np.array([g.time for g in glimpses]))])

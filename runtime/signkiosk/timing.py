@@ -1,0 +1,94 @@
+"""Time a model stage by stage."""
+
+import itertools
+import platform
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from signkiosk import drawn
+from signkiosk.extractors.base import ClipExtractor
+from signkiosk.media.clips import Frame
+from signkiosk.model import Model
+from signkiosk.modelfile import HEAD
+
+PAPERS_HARDWARE = "an Intel Core i7 with a GTX 1060"
+# Milliseconds, as the two papers report them for their own models and for those that they compare with.
+PAPERS_MS: dict[str, dict[str, float]] = {
+    "picture": {
+        "HOG + CBAM": 23,
+        "ResNet-50": 25,
+        "Canny, HOG and KNN": 390,
+        "spatial feature network": 2230,
+    },
+    "clip": {"MobileNetV2 + LSTM": 30.2, "MIPA-ResGCN": 39.1, "SIGNGRAPH": 40.4, "SPOTER": 50, "I3D": 550},
+}
+
+
+class Latency(NamedTuple):
+    """Milliseconds."""
+
+    p50: float
+    p95: float
+    p99: float
+
+    @classmethod
+    def of(cls, seconds: Sequence[float]) -> "Latency":
+        return cls(*np.percentile(np.multiply(seconds, 1000), (50, 95, 99)).round(3).tolist())
+
+
+def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[int, dict[str, Latency]]:
+    """Go round the files, or a drawn sample, for about `seconds`. Returns the runs made and each stage's time."""
+    extractor = model.extractor
+    stages: dict[str, Callable[[Any], Any]] = {
+        "decode": (lambda path: list(extractor.read(path))) if isinstance(extractor, ClipExtractor) else extractor.read,
+        "extract": extractor.observe,
+        "encode": extractor.encode,
+        "head": lambda inputs: model.graphs.run(HEAD, inputs),
+    }
+    if not files:
+        del stages["decode"]
+    taken: dict[str, list[float]] = defaultdict(list)
+    deadline = float("inf")
+    for run, value in enumerate(itertools.cycle(files or [_drawn_sample(model)])):
+        began = time.perf_counter()
+        for name, stage in stages.items():
+            start = time.perf_counter()
+            value = stage(value)
+            taken[name].append(time.perf_counter() - start)
+            if name == "extract" and not extractor.sees_hand(value):
+                break
+        taken["total"].append(time.perf_counter() - began)
+        if run == 0:  # it compiled the graphs
+            taken.clear()
+            deadline = time.perf_counter() + seconds
+        elif time.perf_counter() > deadline:
+            break
+    return len(taken["total"]), {name: Latency.of(taken[name]) for name in (*stages, "total") if name in taken}
+
+
+def peak_memory_mb() -> float | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), 1)
+
+
+def processor() -> str:
+    listing = Path("/proc/cpuinfo")
+    lines = listing.read_text().splitlines() if listing.exists() else []
+    named = (line.partition(":")[2].strip() for line in lines if line.startswith(("model name", "Model")))
+    return next(named, platform.processor() or platform.machine())
+
+
+def _drawn_sample(model: Model) -> Any:
+    if not isinstance(model.extractor, ClipExtractor):
+        return drawn.draw("l") if "hand" not in model.extractor.graph_names else drawn.draw("l", (640, 480), palm=0.2)
+    times = np.arange(0, 2, 1 / model.extractor.rate).tolist()
+    return [Frame(drawn.draw("5", (320, 240), wrist=(0.5 + 0.2 * np.sin(6 * t), 0.7), palm=0.2), t) for t in times]
