@@ -1,0 +1,56 @@
+"""The `signkiosk` command. A verb's module is imported only when that verb is called."""
+
+import logging
+import pkgutil
+import sys
+import warnings
+from importlib.metadata import entry_points
+from typing import Any
+
+import click
+
+from signkiosk.errors import SignkioskError, UsageError
+from signkiosk.requirements import remedy_for
+
+_VERBS = ("predict", "live", "serve", "evaluate", "bench", "inspect", "doctor")
+_PLUGINS = "signkiosk.commands"
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*_VERBS, *sorted(entry_points(group=_PLUGINS).names)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command: click.Command | None = None
+        if cmd_name in _VERBS:
+            command = pkgutil.resolve_name(f"signkiosk.cli.{cmd_name}:{cmd_name}")
+        elif found := entry_points(group=_PLUGINS, name=cmd_name):
+            command = next(iter(found)).load()
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from error
+        except SignkioskError as error:
+            raise click.ClickException(str(error)) from error
+        except ImportError as error:
+            if not (remedy := remedy_for(error)):
+                raise
+            raise click.ClickException(remedy) from error
+        except BrokenPipeError:  # click ends quietly
+            raise
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from error
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="signkiosk")
+def main() -> None:
+    """Sign-language recognition for kiosks."""
+    logging.basicConfig(format="%(message)s", stream=sys.stderr)
+    for package in ("signkiosk", "signkiosk_export", "signkiosk_train"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    warnings.filterwarnings("ignore", module="PIL")  # about metadata and size; real faults are errors

@@ -1,0 +1,88 @@
+"""Options that several verbs share."""
+
+import functools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import signkiosk
+
+Command = Callable[..., None]
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+def _applied(command: Command, *options: Callable[[Command], Command]) -> Command:
+    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+def model(command: Command) -> Command:
+    """Add the options of `signkiosk.load`, and hand the command the loaded `model`."""
+
+    @functools.wraps(command)
+    def loading(model: Path | None, allow: str | None, device: Any, threads: int | None, **rest: Any) -> None:
+        command(model=signkiosk.load(model, allow=allow, device=device, threads=threads), **rest)
+
+    return _applied(
+        loading,
+        click.option(
+            "--model",
+            type=click.Path(path_type=Path),
+            metavar="FILE",
+            help="[default: $SIGNKIOSK_MODEL, else the embedded starter]",
+        ),
+        click.option("--allow", metavar="A,B,C", help="Answer with these labels only. Ranges such as a-z work."),
+        click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True),
+        click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: up to 4 cores]"),
+    )
+
+
+def data(command: Command) -> Command:
+    return _applied(
+        command,
+        click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path)),
+        click.option(
+            "--no-sign",
+            multiple=True,
+            type=click.Path(path_type=Path),
+            metavar="FOLDER",
+            help='Everything in this folder is an example of "no sign".',
+        ),
+        click.option("--glosses", type=click.IntRange(1), metavar="N", help="Read WLASL's first N glosses only."),
+    )
+
+
+def camera(command: Command) -> Command:
+    return _applied(
+        command,
+        click.option("--size", metavar="WxH", callback=_numbers(int, 2), help="The frame size to ask of the camera."),
+        click.option(
+            "--rotate",
+            type=click.Choice([0, 90, 180, 270]),
+            default=0,
+            help="Turn frames clockwise, to upright.",
+        ),
+        click.option(
+            "--zone",
+            metavar="L,T,R,B",
+            callback=_numbers(float, 4),
+            help="Look only here: edges from 0 to 1. For the starter, this is the guide box.",
+        ),
+    )
+
+
+def _numbers(kind: type, count: int) -> Callable[[click.Context, click.Parameter, str | None], Any]:
+    def parse(_: click.Context, option: click.Parameter, text: str | None) -> Any:
+        if text is None:
+            return None
+        try:
+            if len(numbers := tuple(map(kind, re.split("[x,]", text.lower())))) == count and min(numbers) >= 0:
+                return numbers
+        except ValueError:
+            pass
+        raise click.BadParameter(f"write it as {option.metavar}")
+
+    return parse

@@ -1,0 +1,37 @@
+"""`signkiosk predict`"""
+
+import click
+
+import signkiosk
+from signkiosk.cli import options, output
+from signkiosk.errors import InputError
+from signkiosk.labels import NO_SIGN
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--top", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="Guesses to list.")
+@options.as_json
+@options.model
+def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.Model") -> None:
+    """Name the sign in each picture or clip, or in all those under a folder."""
+    failed = unanswered = False
+    for source, result in model.predict_many(paths, top):
+        if isinstance(result, InputError):
+            failed = True
+            if as_json:
+                output.json_line({"source": str(source), "error": result.cause})
+            else:
+                output.lines(str(result), err=True)
+            continue
+        unanswered |= result.label is None
+        if as_json:
+            output.json_line({"source": str(source), **result.as_json()})
+        else:
+            guesses = [f"{label} {confidence:.0%}" for label, confidence in result.top]
+            answer = guesses.pop(0) if result.label else NO_SIGN
+            others = ", ".join(guesses) if result.top else "no hand in view"
+            output.lines(f"{source}\t{answer}" + (f"\t({others})" if others else ""))
+    if unanswered and model.extractor.hint:
+        output.lines(f"hint: {model.extractor.hint}", err=True)
+    raise SystemExit(int(failed))

@@ -1,0 +1,1 @@
+"""`signkiosk serve`: the kiosk page and the event API."""
