@@ -1,0 +1,10 @@
+"""Where a workstation keeps what it can make again."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SIGNKIOSK_CACHE") or platformdirs.user_cache_dir("signkiosk"))

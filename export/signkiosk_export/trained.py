@@ -1,0 +1,48 @@
+"""The part of a run folder that export reads: `final/`, which training writes last."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from signkiosk import atomic
+from signkiosk.arrays import Array
+from signkiosk.errors import DataError
+from signkiosk.manifest import Manifest
+
+FINAL, NETWORK = "final", "model.keras"
+_MANIFEST = f"{FINAL}/manifest.json"
+_PROBES = f"{FINAL}/probes.npz"
+
+
+@dataclass(frozen=True)
+class Trained:
+    manifest: Manifest
+    probes: list[Array]
+    """Observations of some of the run's own samples, for the parity check and to calibrate int8."""
+    targets: Array
+    """The right output for each probe."""
+
+    def save(self, run: Path) -> None:
+        packed = io.BytesIO()
+        np.savez_compressed(packed, *self.probes, targets=self.targets)
+        atomic.write(run / _PROBES, packed.getvalue())
+        atomic.write(run / _MANIFEST, msgspec.json.encode(self.manifest))
+
+    @classmethod
+    def open(cls, run: Path) -> "Trained":
+        if not (run / _MANIFEST).is_file():
+            started = (run / "settings.json").is_file()
+            raise DataError(
+                run,
+                "has no final model yet; repeat its `train` command" if started else "is not a run folder",
+            )
+        try:
+            manifest = msgspec.json.decode((run / _MANIFEST).read_bytes(), type=Manifest)
+            with np.load(run / _PROBES) as packed:
+                targets = packed["targets"]
+                return cls(manifest, [packed[f"arr_{index}"] for index in range(len(targets))], targets)
+        except Exception as error:  # NumPy's, zipfile's and zlib's share no base
+            raise DataError(run / FINAL, f"is damaged ({error}); delete it and repeat `train`") from error

@@ -1,0 +1,1 @@
+"""Graph rewrites that make a network faster without changing its answers."""
