@@ -1,0 +1,130 @@
+"""Train one network: seeded, and resumable to the same result."""
+
+import math
+import pkgutil
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from signkiosk import atomic
+from signkiosk.arrays import Array, Inputs
+from signkiosk.scoring import softmax
+from signkiosk_export.framework import keras, muted
+from signkiosk_train.acceleration import accelerate
+from signkiosk_train.networks.design import Design
+from signkiosk_train.recipes.recipe import Examples, Recipe, join
+
+_SECONDS_BETWEEN_CHECKPOINTS = 20.0
+_HELD_OUT_POINTS = 15
+
+
+def fit(
+    recipe: Recipe,
+    examples: Examples,
+    held_out: Examples | None,
+    outputs: int,
+    epochs: int | None,
+    seed: int,
+    checkpoint: Path,
+) -> tuple[keras.Model, Array]:
+    """The trained network and its learning curve, whose rows are: epoch, loss, accuracy, then both held out.
+
+    `held_out` is only drawn in the curve. It stops nothing and selects nothing.
+    """
+    keras.utils.set_random_seed(seed)
+    feeder = recipe.feeder(examples, recipe.extractor)
+    batches = math.ceil(len(feeder.epoch(np.random.default_rng(seed))) / recipe.batch_size)
+    epochs = epochs or max(recipe.epochs, math.ceil(recipe.min_steps / batches))
+    design: Design = pkgutil.resolve_name(f"signkiosk_train.networks.{recipe.design}")(outputs, epochs * batches)
+    model = compiled(design)
+    state = [*design.network.variables, *design.optimizer.variables]
+    curve = _restore(checkpoint, state)
+    saved = time.monotonic()
+    name = checkpoint.parent.name
+    with tqdm(
+        desc=name,
+        total=epochs * batches,
+        initial=len(curve) * batches,
+        unit="step",
+        disable=None,
+        leave=False,
+    ) as bar:
+        for epoch in range(len(curve) + 1, epochs + 1):
+            rng = np.random.default_rng([seed, epoch])
+            scores = []
+            for chosen in np.array_split(feeder.epoch(rng), batches):
+                inputs, targets = feeder.batch(chosen, rng)
+                batch = _mixed(inputs, (targets[:, None] == np.arange(outputs)).astype(np.float32), recipe.mixup, rng)
+                with muted():
+                    scores.append(model.train_on_batch(*batch))
+                bar.update()
+            loss, right = np.mean(scores, axis=0)
+            shown = held_out and (epochs - epoch) % math.ceil(epochs / _HELD_OUT_POINTS) == 0
+            unseen = _score(recipe, design.network, held_out) if held_out and shown else (math.nan, math.nan)
+            curve.append([epoch, loss, right, *unseen])
+            if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
+                _save(checkpoint, state, curve)
+                saved = time.monotonic()
+                if bar.disable:
+                    tqdm.write(f"{name}: epoch {epoch} of {epochs}, loss {loss:.3f}", sys.stderr)
+    return design.network, np.array(curve)
+
+
+def compiled(design: Design) -> keras.Model:
+    model = accelerate(design.network, design.optimizer)
+    loss = keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=design.label_smoothing)
+    model.compile(design.optimizer, loss, metrics=["accuracy"])
+    if not design.optimizer.built:
+        design.optimizer.build(model.trainable_variables)
+    return model
+
+
+def predict(recipe: Recipe, network: keras.Model, observations: Sequence[Array]) -> Array:
+    """(samples, outputs) logits, averaged over views as the runtime does. NaN where no hand was seen."""
+    logits = np.full((len(observations), network.output_shape[-1]), np.nan, np.float32)
+    for first in range(0, len(observations), recipe.batch_size):
+        indices = range(first, min(first + recipe.batch_size, len(observations)))
+        seen = {i: one for i in indices if recipe.extractor.sees_hand(one := observations[i][0])}
+        if seen:
+            answers = network.predict_on_batch(join([recipe.extractor.encode(one) for one in seen.values()]))
+            logits[list(seen)] = answers.reshape(len(seen), -1, logits.shape[1]).mean(1)
+    return logits
+
+
+def _mixed(inputs: Inputs, targets: Array, mixup: float, rng: np.random.Generator) -> tuple[Inputs, Array]:
+    if not mixup:
+        return inputs, targets
+    shares = rng.beta(mixup, mixup, len(targets)).astype(np.float32)
+    shares = np.minimum(shares, 1 - shares)
+
+    def blend(batch: Array) -> Array:
+        mixed: Array = batch + (np.roll(batch, 1, 0) - batch) * shares.reshape(-1, *[1] * (batch.ndim - 1))
+        return mixed
+
+    return {name: blend(batch) for name, batch in inputs.items()}, blend(targets)
+
+
+def _score(recipe: Recipe, network: keras.Model, examples: Examples) -> tuple[float, float]:
+    shares = softmax(np.nan_to_num(predict(recipe, network, examples.observations)))
+    of_target = shares[np.arange(len(shares)), examples.targets]
+    return -np.log(np.maximum(of_target, 1e-7)).mean(), (shares.argmax(1) == examples.targets).mean()
+
+
+def _save(checkpoint: Path, state: list[Any], curve: list[list[float]]) -> None:
+    with atomic.replacing(checkpoint) as scratch:
+        np.savez(scratch, *(variable.numpy() for variable in state), curve=curve)
+
+
+def _restore(checkpoint: Path, state: list[Any]) -> list[list[float]]:
+    """Put back the weights, the optimiser's moments and dropout's seeds, and return the curve so far."""
+    if not checkpoint.exists():
+        return []
+    with np.load(checkpoint) as saved:
+        for index, variable in enumerate(state):
+            variable.assign(saved[f"arr_{index}"])
+        return list(saved["curve"].tolist())

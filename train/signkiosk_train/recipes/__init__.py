@@ -1,0 +1,52 @@
+"""The recipes. A new one is an entry here; export and the command line need no change."""
+
+from signkiosk.datasets import DataSet
+from signkiosk.errors import UsageError
+from signkiosk.media.files import CLIP_SUFFIXES
+from signkiosk_train.recipes.close_ups import CloseUps, surroundings
+from signkiosk_train.recipes.handshapes import Handshapes
+from signkiosk_train.recipes.mishaps import harder_copies
+from signkiosk_train.recipes.recipe import Recipe
+from signkiosk_train.recipes.signs import Signs
+
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe("static-paper", "pixels", "static:paper", epochs=30),
+        Recipe(
+            "static-compact",
+            "pixels",
+            "static:compact",
+            epochs=40,
+            min_steps=600,
+            feeder=CloseUps,
+            other_views=surroundings,
+        ),
+        Recipe("words-paper", "backbone", "sequence:paper", epochs=150),
+        Recipe(
+            "letters",
+            "handshape",
+            "poses:letters",
+            epochs=60,
+            mixup=0.2,
+            batch_size=128,
+            min_steps=600,
+            feeder=Handshapes,
+            other_views=harder_copies,
+            invents_no_sign=True,
+        ),
+        Recipe(
+            "words", "motion", "sequence:words", epochs=90, min_steps=800, mixup=0.3, feeder=Signs, invents_no_sign=True
+        ),
+    )
+}
+
+
+def choose_recipe(name: str | None, data: DataSet) -> Recipe:
+    """The named recipe, or else `words` for clips and `letters` for pictures."""
+    if name is None:
+        clips = sum(sample.path.suffix.lower() in CLIP_SUFFIXES for sample in data.samples)
+        name = "words" if 2 * clips > len(data.samples) else "letters"
+    if name not in RECIPES:
+        raise UsageError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
+    return RECIPES[name]

@@ -1,0 +1,57 @@
+"""Augmentation for `letters`: other angles and hands, an idle second hand, and shapes that are no sign."""
+
+import numpy as np
+
+from signkiosk.arrays import Array, Inputs
+from signkiosk.extractors import ExtractorClass
+from signkiosk.preprocess import poses, shapes
+from signkiosk_train.recipes.geometry import finger_changes, viewpoints, with_other_fingers
+from signkiosk_train.recipes.recipe import Examples, Feeder
+
+_NO_SIGN_SHARE = 0.04
+
+
+class Handshapes(Feeder):
+    def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
+        super().__init__(examples, extractor)
+        self._views = np.stack(examples.observations)
+        two = self._views["presence"][:, 0, 1] > 0
+        self._one_handed = np.array([two[examples.targets == t].mean() < 0.2 for t in examples.targets])
+
+    def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
+        count, targets = len(chosen), self.examples.targets[chosen].copy()
+        view = rng.integers(self._views.shape[1], size=count)
+        hands = self._views[chosen, np.where(self._views["presence"][chosen, view, 0] > 0, view, 0)]
+
+        joined = self._one_handed[chosen] & (rng.random(count) < 0.25)
+        hands[joined, 1] = self._idle_hands(hands[joined, 0], rng)
+        mangled = rng.random(count) < _NO_SIGN_SHARE
+        targets[mangled] = self.examples.no_sign
+
+        lengths, bends = finger_changes(rng, (count, 2), 0.1)
+        bends[..., 2] *= rng.choice([1, 2, 4], (count, 2, 1))  # depth is what the tracker knows least well
+        bends[mangled] = rng.normal(0, 0.9, bends[mangled].shape)
+        # Most hands are near upright, but a camera above or beside the signer tilts some a long way.
+        turn = np.where(
+            rng.random((count, 1, 1)) < 0.7,
+            viewpoints(rng, count, (14, 16, 11), 0.07),
+            viewpoints(rng, count, (24, 26, 24), 0.1),
+        )
+        for field in ("points", "world"):
+            hands[field] = with_other_fingers(hands[field], lengths, bends) @ turn[:, None]
+        flipped = rng.random(count) < 0.5
+        hands[flipped] = poses.mirrored(hands[flipped])
+        return poses.features(hands), targets
+
+    def _idle_hands(self, signing: Array, rng: np.random.Generator) -> Array:
+        """Any hands, turned any way, beside or below those that sign and not touching them."""
+        count = len(signing)
+        idle: Array = self._views[rng.integers(len(self._views), size=count), 0, 0]
+        turn = viewpoints(rng, count, (40, 40, 80), 0.05)
+        size = shapes.size(signing["points"])[:, None]
+        angle = rng.uniform(0.03, 0.97, count) * np.pi
+        away = np.column_stack([np.cos(angle), np.sin(angle), np.zeros(count)]) * rng.uniform(2.6, 7, (count, 1))
+        shape = shapes.normalised(idle["points"]) @ turn * (size * rng.uniform(0.55, 1.1, (count, 1)))[..., None]
+        idle["points"] = shape + (shapes.centre(signing["points"]) + away * size)[:, None]
+        idle["world"] = idle["world"] @ turn
+        return idle

@@ -1,0 +1,65 @@
+"""What a recipe is: an extractor, a head, and how to train it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from signkiosk.arrays import Array, Inputs, Picture
+from signkiosk.datasets import Sample
+from signkiosk.extractors import EXTRACTORS, ExtractorClass
+from signkiosk.manifest import ExtractorName
+
+
+@dataclass(frozen=True)
+class Examples:
+    observations: Sequence[Array]
+    """For each sample, a stack of observations: what the runtime would see, then the recipe's other views."""
+    targets: Array
+    """For each sample, the index of the right output."""
+    no_sign: int | None
+    """The index of the output for "no sign", if there is one."""
+
+
+class Feeder:
+    """Makes training batches. This one feeds examples as they are; recipes that augment extend it."""
+
+    def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
+        self.examples, self.extractor = examples, extractor
+
+    def epoch(self, rng: np.random.Generator) -> Array:
+        """The examples of one epoch in order, equally many each time."""
+        return rng.permutation(len(self.examples.targets))
+
+    def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
+        return self.encode([self.examples.observations[i][0] for i in chosen]), self.examples.targets[chosen]
+
+    def encode(self, observations: Sequence[Array]) -> Inputs:
+        return join([self.extractor.encode(observation) for observation in observations])
+
+
+def join(batches: Sequence[Inputs]) -> Inputs:
+    return {name: np.concatenate([inputs[name] for inputs in batches]) for name in batches[0]}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    extractor_name: ExtractorName
+    design: str
+    """`module:function` under `networks`. It is named, not imported, so that reading data needs no TensorFlow."""
+    epochs: int
+    batch_size: int = 32
+    min_steps: int = 0
+    """Unless told how many epochs to train, a small data set gets as many as make this many steps."""
+    mixup: float = 0.0
+    """Blend pairs of examples and their targets, in shares from a beta distribution with this parameter."""
+    feeder: type[Feeder] = Feeder
+    other_views: Callable[[Sample, Picture, np.random.Generator], list[Picture]] | None = None
+    """More pictures to observe for a sample, given the one that the runtime would observe."""
+    invents_no_sign: bool = False
+    """Whether the feeder makes its own examples of "no sign"."""
+
+    @property
+    def extractor(self) -> ExtractorClass:
+        return EXTRACTORS[self.extractor_name]

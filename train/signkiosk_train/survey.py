@@ -1,0 +1,118 @@
+"""What training would read, and what is wrong with it: `signkiosk check`."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from signkiosk.datasets import DataSet, Sample
+from signkiosk.errors import InputError
+from signkiosk.extractors.base import PictureExtractor
+from signkiosk.labels import NO_SIGN
+from signkiosk_train.observations import Observations, observe_all
+from signkiosk_train.recipes.recipe import Recipe
+from signkiosk_train.workers import Workers
+
+
+@dataclass(frozen=True)
+class Item:
+    """A sample that could be read."""
+
+    sample: Sample
+    identity: str
+    """Equal for samples that show the very same pixels."""
+    observations: Path
+    has_hand: bool
+
+
+@dataclass
+class Survey:
+    data: DataSet
+    items: list[Item] = field(default_factory=list)
+    faults: list[InputError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({item.sample.label for item in self.items if item.sample.label is not None})
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with any sample's content, label, signer or order, but not with where the data lies."""
+        facts = [(i.identity, i.sample.label, i.sample.signer, i.sample.box, i.sample.part) for i in self.items]
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    def findings(self, folds: int) -> dict[str, list[str]]:
+        """Lines by heading. Headings without any are left out."""
+        samples = [item.sample for item in self.items]
+        classes = Counter(sample.label or NO_SIGN for sample in samples)
+        found = {
+            "classes": _counts(classes),
+            "signers": _counts(Counter(sample.signer for sample in samples if sample.signer)),
+            "unreadable or missing files": [str(fault) for fault in self.faults],
+            "glosses with videos missing from the download": _counts(self.data.missing),
+            **self._duplicates(),
+            f"classes too small for {folds} folds": _counts(Counter({c: n for c, n in classes.items() if n < folds})),
+            "samples in which no hand was seen": [
+                str(item.sample.path) for item in self.items if item.sample.label and not item.has_hand
+            ],
+        }
+        return {heading: lines for heading, lines in found.items() if lines}
+
+    def brief(self, folds: int) -> list[str]:
+        counts = [f"{heading}: {len(lines):,}" for heading, lines in self.findings(folds).items()]
+        return [f"samples: {len(self.items):,}", *counts]
+
+    def _duplicates(self) -> dict[str, list[str]]:
+        copies: dict[str, list[Sample]] = defaultdict(list)
+        for item in self.items:
+            copies[item.identity].append(item.sample)
+        found: dict[str, list[str]] = defaultdict(list)
+        for same in copies.values():
+            if len(same) > 1:
+                line = " = ".join(str(sample.path) for sample in same)
+                across = len({sample.label for sample in same}) > 1
+                found["duplicates across classes" if across else "duplicates within a class"].append(line)
+                if len({sample.part for sample in same}) > 1:
+                    found["duplicates across the official splits"].append(line)
+        return found
+
+
+def survey(data: DataSet, recipe: Recipe, workers: Workers) -> Survey:
+    found = Survey(data, faults=list(data.faults), notes=list(data.notes))
+    samples, digests = [], []
+    for sample in _usable(data.samples, recipe, found.notes):
+        try:
+            with sample.path.open("rb") as content:
+                digests.append(hashlib.file_digest(content, "sha256").hexdigest())
+            samples.append(sample)
+        except OSError as error:
+            found.faults.append(InputError(sample.path, str(error.strerror).lower()))
+    for sample, digest, file in zip(samples, digests, observe_all(recipe, samples, digests, workers), strict=True):
+        if isinstance(file, InputError):
+            found.faults.append(file)
+        else:
+            has_hand = recipe.extractor.sees_hand(Observations([file])[0][0])
+            found.items.append(Item(sample, f"{digest} {sample.span}", file, has_hand))
+    return found
+
+
+def _usable(samples: Iterable[Sample], recipe: Recipe, notes: list[str]) -> Iterator[Sample]:
+    """Where a table gives hand boxes, a row without one is a whole frame, and of no use as a close-up."""
+    needs_close_up = issubclass(recipe.extractor, PictureExtractor) and recipe.extractor.needs_close_up
+    boxed = {sample.origin for sample in samples if sample.box and needs_close_up}
+    left_out: Counter[str] = Counter()
+    for sample in samples:
+        if sample.origin in boxed and sample.label and not sample.box:
+            left_out[sample.origin] += 1
+        else:
+            yield sample
+    notes += [
+        f"{name}: {n} rows without a hand box are left out, as {recipe.name} needs close-ups"
+        for name, n in left_out.items()
+    ]
+
+
+def _counts(counter: Counter[str]) -> list[str]:
+    return [f"{name}: {count}" for name, count in sorted(counter.items())]
