@@ -1,0 +1,54 @@
+"""Where the data, the run folders and the results are."""
+
+import json
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from signkiosk.datasets import DataSet, Sample, read_data
+from signkiosk.manifest import Accuracy
+from signkiosk.modelfile import HEAD, read_model, write_model
+from signkiosk.scoring import accuracy, describe
+
+DATA = Path(os.environ.get("SIGNKIOSK_DATA", "../shared/data"))
+RUNS, MODELS, RESULTS = Path("runs"), Path("models"), Path("benchmarks/results")
+
+_TERMS = {
+    "backgrounds": "NUS Hand Posture II: Pisharady, Vadakkepat and Loh; academic use only",
+    "digits": "Mavi and Ankara Ayranci Anadolu High School, 2020; Apache-2.0",
+    "isl": "Nachane, Makode and Huse; no licence stated",
+    "webcam_letters": "makers unknown; no licence stated",
+}
+
+
+def data_set(*names: str) -> DataSet:
+    """Those folders under `DATA`, with their makers' credit."""
+    found = read_data([DATA / n for n in names if n != "backgrounds"], [DATA / n for n in names if n == "backgrounds"])
+    found.terms |= {name: _TERMS[name] for name in names if name in _TERMS}
+    found.sign_language = "ISL" if "isl" in names else "ASL"
+    return found
+
+
+def only(data: DataSet, samples: list[Sample]) -> DataSet:
+    return replace(data, samples=samples)
+
+
+def tally(right: list[bool], method: str) -> Accuracy:
+    score = accuracy(sum(map(bool, right)), len(right), method)
+    print(describe(score), flush=True)
+    return score
+
+
+def save(name: str, results: object) -> None:
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    (RESULTS / f"{name}.json").write_text(json.dumps(msgspec.to_builtins(results), indent=1) + "\n")
+
+
+def ship(model: Path, destination: Path, scores: list[Accuracy]) -> None:
+    """With --ship on the command line, put this model's head and its scores into the package."""
+    if "--ship" in sys.argv:
+        manifest, graphs = read_model(model)
+        write_model(destination, msgspec.structs.replace(manifest, accuracy=scores, notices=[]), {HEAD: graphs[HEAD]})

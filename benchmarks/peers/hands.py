@@ -1,0 +1,87 @@
+"""MediaPipe Hands, lite, with our heads reading its landmarks."""
+
+import json
+import zipfile
+
+import cv2
+import mediapipe
+import numpy as np
+
+from signkiosk.preprocess import movements, poses
+from signkiosk.sessions import Graphs
+from signkiosk.tracking.records import HAND, SIGHTING
+
+
+def tracker(*, still):
+    hands = mediapipe.solutions.hands.Hands(static_image_mode=still, max_num_hands=2, model_complexity=0)
+
+    def track(picture):
+        found, records = hands.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)), np.zeros(2, HAND)
+        height, width = picture.shape[:2]
+        for slot, marks in enumerate((found.multi_hand_landmarks or [])[:2]):
+            side = found.multi_handedness[slot].classification[0]
+            right = side.score if side.label == "Left" else 1 - side.score  # it expects a mirrored picture
+            world = [(mark.x, mark.y, mark.z) for mark in found.multi_hand_world_landmarks[slot].landmark]
+            records[slot] = 1, right, [(m.x * width, m.y * height, m.z * width) for m in marks.landmark], world
+        return records
+
+    return track
+
+
+def _head(model):
+    with zipfile.ZipFile(model) as archive:
+        labels = [*json.loads(archive.read("manifest.json"))["labels"], None]
+        graphs = Graphs({"head": archive.read("head.onnx")}, threads=1)
+    barred = [-np.inf if label and label.isdigit() else 0 for label in labels]
+    return lambda inputs: labels[(graphs.run("head", inputs)[0].mean(0) + barred).argmax()]
+
+
+def letter(threads, model):
+    track, head = tracker(still=True), _head(model)
+
+    def answer(picture):
+        hands = track(picture)
+        return head(poses.features(poses.with_mirror_image(hands))) if hands["presence"].any() else None
+
+    return answer
+
+
+def word(stride, threads, model):
+    """The face is found once in each clip, which costs next to nothing."""
+    track, head, faces = tracker(still=False), _head(model), mediapipe.solutions.face_detection.FaceDetection()
+
+    def answer(path):
+        capture, rows, face, index = cv2.VideoCapture(path), [], (0, 0, 0), 0
+        while capture.grab():
+            if index % stride == 0:
+                picture = capture.retrieve()[1]
+                if not face[2] and (found := faces.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)).detections):
+                    box = found[0].location_data.relative_bounding_box
+                    face = np.multiply((box.xmin + box.width / 2, box.ymin + box.height / 2, box.width), len(picture))
+                rows.append((index / 25, face, (2 * index, 2 * index + 1), track(picture)))
+            index += 1
+        sightings = np.array(rows, SIGHTING)
+        return head(movements.encode(sightings)) if sightings["hands"]["presence"].any() else None
+
+    return answer
+
+
+def live(threads):
+    """Tracking alone, with no classifier, which favours the peer."""
+    track = tracker(still=False)
+    return lambda frame: int(track(frame[0])["presence"].sum())
+
+
+def count(still, threads):
+    """How many hands it sees in a picture, or in every second frame of a clip."""
+    track = tracker(still=still)
+    if still:
+        return lambda picture: [int(track(picture)["presence"].sum())]
+
+    def answer(path):
+        capture, counts = cv2.VideoCapture(path), []
+        while (frame := capture.read()[1]) is not None:
+            counts.append(int(track(frame)["presence"].sum()))
+        return counts[::2]
+
+    return answer
