@@ -23,7 +23,7 @@ DRAWS = 6
 
 
 def draw(samples: list[Sample], labels: list[str], seed: int) -> tuple[list[Sample], list[Sample]]:
-    """Five clips of each word from as few signers as a random order of them gives, and every clip of those words by anyone else."""
+    """Five clips of each word, by the first signers in a random order; then all its clips by anyone else."""
     rng = np.random.default_rng(seed)
     order = {signer: rank for rank, signer in enumerate(rng.permutation(sorted({s.signer for s in samples})))}
     words = rng.choice(labels, 10, replace=False)

@@ -7,19 +7,19 @@ from benchmarks.training import Run
 from signkiosk.scoring import describe
 
 EXPERIMENTS = {
-    "static-compact-massey-random": ("static-compact", "massey", "random"),
-    "static-compact-massey-signer": ("static-compact", "massey", "signer"),
-    "static-compact-isl": ("static-compact", "isl", "random"),
-    "static-paper-massey": ("static-paper", "massey", "random"),
-    "words-paper-random": ("words-paper", "wlasl100", "random"),
-    "words-paper-official": ("words-paper", "wlasl100", "official"),
+    "static-compact-massey-random": ("static-compact", "massey", "random", None),
+    "static-compact-massey-signer": ("static-compact", "massey", "signer", 20),
+    "static-compact-isl": ("static-compact", "isl", "random", 12),
+    "static-paper-massey": ("static-paper", "massey", "random", None),
+    "words-paper-random": ("words-paper", "wlasl100", "random", None),
+    "words-paper-official": ("words-paper", "wlasl100", "official", None),
 }
 
 
 def experiment(name: str, folds: int = 5) -> Run:
     """The first `folds` of its five folds. Only the official split needs the final model."""
-    recipe, data, split = EXPERIMENTS[name]
-    return Run(name, data_set(data), recipe, split=split, stop_after=folds)
+    recipe, data, split, epochs = EXPERIMENTS[name]
+    return Run(name, data_set(data), recipe, split=split, epochs=epochs, stop_after=folds)
 
 
 if __name__ == "__main__":

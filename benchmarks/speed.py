@@ -48,7 +48,7 @@ def table(header: list[str], rows: list[list[object]]) -> str:
 def page(results: dict) -> str:
     one, two = (ratios(results[threads]) for threads in (1, 2))
     sections = [
-        f"# Speed\n\nWritten by `make bench` on {processor()}. [The method](../../docs/speed.md) says what each race is.",
+        f"# Speed\n\nWritten by `make bench` on {processor()}. See [the method](../../docs/speed.md).",
         "![Ratios](speed.svg)",
         table(
             ["work", "best peer", "1 thread", "2 threads"],

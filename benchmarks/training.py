@@ -21,11 +21,15 @@ class Run:
         self.folder = RUNS / name
         self.outcome: Outcome = train(data, RECIPES[recipe], self.folder, workers=WORKERS, **settings)
 
-    def export(self, fold: str = FINAL) -> Path:
+    def export(self, fold: str = FINAL, *, calibrated_on_itself: bool = False) -> Path:
         """A fold's model file. It is calibrated on the other folds, not on the samples that will score it."""
         from signkiosk_export.exporting import export_network
 
-        others = {name: result for name, result in self.outcome.results.items() if name != fold or name == FINAL}
+        others = {
+            name: result
+            for name, result in self.outcome.results.items()
+            if name != fold or name == FINAL or calibrated_on_itself
+        }
         path = self.folder / f"{fold}.signkiosk"
         export_network(self.folder / fold / NETWORK, replace(self.outcome, results=others).trained(), path)
         return path

@@ -7,4 +7,4 @@ import platformdirs
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SIGNKIOSK_CACHE") or platformdirs.user_cache_dir("signkiosk"))
+    return Path(os.environ.get("SIGNKIOSK_CACHE") or platformdirs.user_cache_dir("signkiosk")).absolute()

@@ -1,6 +1,7 @@
 """Keras and TFLite to ONNX, through tf2onnx."""
 
 import logging
+import warnings
 from pathlib import Path
 
 import onnx
@@ -32,7 +33,7 @@ def from_keras(network: keras.Model) -> onnx.ModelProto:
 
 
 def from_tflite(path: Path) -> onnx.ModelProto:
-    with muted():
+    with muted(), warnings.catch_warnings(action="ignore"):  # about its use of tf.lite
         import tf2onnx
 
         model: onnx.ModelProto = tf2onnx.convert.from_tflite(str(path), opset=OPSET)[0]

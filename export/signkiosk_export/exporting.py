@@ -41,9 +41,10 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
         network = keras.saving.load_model(saved, compile=False)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise DataError(saved, "is missing or damaged; delete its folder and repeat `train`") from error
-    head = tune(from_keras(network))
-    if odd := {node.op_type for node in head.graph.node if node.domain or not _is_plain(node.op_type)}:
+    plain = from_keras(network)
+    if odd := {node.op_type for node in plain.graph.node if node.domain or not _is_plain(node.op_type)}:
         raise ModelError(out, f"not written: the network converts to {', '.join(sorted(odd))}, not to plain ONNX")
+    head = tune(plain)
     manifest, graphs = with_pretrained(trained.manifest, {HEAD: head.SerializeToString()})
     inputs = [EXTRACTORS[manifest.extractor].encode(probe) for probe in trained.probes]
 

@@ -14,6 +14,9 @@ from signkiosk.manifest import Manifest
 from signkiosk.modelfile import HEAD
 from signkiosk.scoring import softmax
 
+_MARGIN = 1.0
+_VETO = 4  # "no sign" is a catch-all that draws in odd signers too, so it must be this many times likelier
+
 
 class Guess(NamedTuple):
     label: str
@@ -42,9 +45,8 @@ class Prediction:
 class Head:
     def __init__(self, manifest: Manifest, extractor: Extractor, allow: str | Iterable[str] | None) -> None:
         self._manifest, self._extractor = manifest, extractor
-        chosen = _allowed(manifest.labels, allow)
-        self.labels = tuple(manifest.labels[index] for index in chosen)
-        self._outputs = np.array(chosen + [len(manifest.labels)] * manifest.no_sign_output)
+        self._allowed = _allowed(manifest.labels, allow)
+        self.labels = tuple(manifest.labels[index] for index in self._allowed)
 
     def logits(self, observation: Array, *, frugal: bool = False) -> Array:
         """(outputs,), of all labels."""
@@ -56,7 +58,15 @@ class Head:
         """Of the allowed labels, then of "no sign" if the head has that output. None if no hand was seen."""
         if not self._extractor.sees_hand(observation):
             return None
-        return softmax(self.logits(observation, frugal=frugal)[self._outputs], self._manifest.thresholds.temperature)
+        logits = self.logits(observation, frugal=frugal) / self._manifest.thresholds.temperature
+        shares, labels = softmax(logits), len(self._manifest.labels)
+        if len(self._allowed) == labels:
+            return shares
+        # Whether this is a sign is judged before narrowing, or a 1 that looks like a d would lose to "no sign".
+        # An allowed label must still beat an unrelated one, or any sign would pass for an allowed one.
+        unrelated = np.median(logits[:labels]) + _MARGIN
+        narrowed = softmax(np.append(logits[self._allowed], unrelated))[:-1] * shares[:labels].sum()
+        return np.append(narrowed, shares[labels:])
 
     def decide(self, confidences: Array | None, threshold: float, top: int) -> Prediction:
         if confidences is None:
@@ -65,7 +75,8 @@ class Head:
         guesses = tuple(Guess(self.labels[index], float(confidences[index])) for index in best)
         label, confidence = guesses[0]
         signing = bool(confidence >= confidences.max())
-        return Prediction(label if signing and confidence >= threshold else None, confidence, guesses, signing)
+        named = confidence >= max(threshold, confidences.max() / _VETO)
+        return Prediction(label if named else None, confidence, guesses, signing)
 
 
 def _allowed(labels: list[str], allow: str | Iterable[str] | None) -> list[int]:

@@ -15,11 +15,11 @@ class Calibration(msgspec.Struct, frozen=True):
     """How logits become confidences, and under which confidence the answer is "no sign"."""
 
     temperature: Annotated[float, msgspec.Meta(ge=0.01, le=100)] = 1.0
-    predict: Share = 0.0
+    predict: Share = 0.1
     """For a picture or clip that somebody chose to show."""
     stream: Share = 0.5
     """For a live stream, where most of what hands do is no sign."""
-    method: str = "defaults: there were no held-out predictions"
+    method: str = "the recipe's defaults, for want of held-out predictions"
 
 
 class DataCredit(msgspec.Struct, frozen=True):

@@ -41,7 +41,7 @@ def fit(
     batches = math.ceil(len(feeder.epoch(np.random.default_rng(seed))) / recipe.batch_size)
     epochs = epochs or max(recipe.epochs, math.ceil(recipe.min_steps / batches))
     design: Design = pkgutil.resolve_name(f"signkiosk_train.networks.{recipe.design}")(outputs, epochs * batches)
-    model = compiled(design)
+    model, wanted = compiled(design), feeder.wanted(outputs)
     state = [*design.network.variables, *design.optimizer.variables]
     curve = _restore(checkpoint, state)
     saved = time.monotonic()
@@ -59,9 +59,11 @@ def fit(
             scores = []
             for chosen in np.array_split(feeder.epoch(rng), batches):
                 inputs, targets = feeder.batch(chosen, rng)
-                batch = _mixed(inputs, (targets[:, None] == np.arange(outputs)).astype(np.float32), recipe.mixup, rng)
+                inputs, shares = _mixed(inputs, wanted[targets], recipe.mixup, rng)
+                if design.members:
+                    shares = shares[:, None].repeat(design.members.output_shape[1], 1)
                 with muted():
-                    scores.append(model.train_on_batch(*batch))
+                    scores.append(model.train_on_batch(inputs, shares))
                 bar.update()
             loss, right = np.mean(scores, axis=0)
             shown = held_out and (epochs - epoch) % math.ceil(epochs / _HELD_OUT_POINTS) == 0
@@ -76,7 +78,7 @@ def fit(
 
 
 def compiled(design: Design) -> keras.Model:
-    model = accelerate(design.network, design.optimizer)
+    model = accelerate(design.members or design.network, design.optimizer)
     loss = keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=design.label_smoothing)
     model.compile(design.optimizer, loss, metrics=["accuracy"])
     if not design.optimizer.built:

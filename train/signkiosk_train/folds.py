@@ -1,5 +1,6 @@
 """Train one fold and store its result. This is the unit of work that a worker gets."""
 
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from signkiosk_train.run_folder import FoldResult, Settings
 from signkiosk_train.splits import Fold
 from signkiosk_train.survey import Item
 
+_ONE_AT_A_TIME = threading.Lock()  # Keras's seeds are global, and a Dask worker may have several threads
+
 
 @dataclass(frozen=True)
 class Job:
@@ -24,6 +27,11 @@ class Job:
     targets: Array
 
     def train(self, fold: Fold) -> Fold:
+        with _ONE_AT_A_TIME:
+            self._train(fold)
+        return fold
+
+    def _train(self, fold: Fold) -> None:
         from signkiosk_train.acceleration import device_name
         from signkiosk_train.fitting import fit, predict
 
@@ -45,4 +53,3 @@ class Job:
         logits = predict(self.recipe, network, held_out.observations)
         FoldResult(logits, curve, network.count_params(), device_name()).save(folder)
         checkpoint.unlink(missing_ok=True)
-        return fold

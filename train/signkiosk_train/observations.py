@@ -4,6 +4,7 @@ import ast
 import hashlib
 import inspect
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import overload
@@ -69,14 +70,19 @@ def observe_all(
         folder / f"{hashlib.sha256(f'{digest} {sample.box} {sample.span}'.encode()).hexdigest()[:32]}.npy"
         for sample, digest in zip(samples, digests, strict=True)
     ]
-    todo = [(sample, file) for sample, file in zip(samples, files, strict=True) if not _is_whole(file)]
+    todo = [(_anchored(sample), file) for sample, file in zip(samples, files, strict=True) if not _is_whole(file)]
     chunks = [(recipe, todo[first : first + _CHUNK]) for first in range(0, len(todo), _CHUNK)]
     faults: dict[Sample, InputError] = {}
     with tqdm(desc="features", total=len(todo), unit="file", disable=None, leave=False) as bar:
         for found in workers.map(_observe_chunk, chunks):
             faults |= found
             bar.update(min(_CHUNK, len(todo) - bar.n))
-    return [faults.get(sample, file) for sample, file in zip(samples, files, strict=True)]
+    return [faults.get(_anchored(sample), file) for sample, file in zip(samples, files, strict=True)]
+
+
+def _anchored(sample: Sample) -> Sample:
+    """A worker has a working directory of its own."""
+    return replace(sample, path=sample.path.absolute())
 
 
 def _observe_chunk(recipe: Recipe, chunk: list[tuple[Sample, Path]]) -> dict[Sample, InputError]:

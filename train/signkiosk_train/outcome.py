@@ -109,9 +109,8 @@ class Outcome:
 
     def _calibration(self) -> Calibration:
         folds = [fold for fold in self.scored if fold.name != FINAL]
-        if not folds:
-            return Calibration()
-        return calibrate(*self._pooled(folds), len(self.settings.labels), self._method(folds))
+        found = calibrate(*self._pooled(folds), len(self.settings.labels), self._method(folds)) if folds else None
+        return found or self.recipe.uncalibrated
 
     def _method(self, folds: list[Fold]) -> str:
         if self.settings.split == "official":

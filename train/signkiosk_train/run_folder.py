@@ -67,8 +67,6 @@ def claim(run: Path, settings: Settings) -> bool:
     ]
     if changes:
         raise DataError(run, f"holds a run with {', '.join(dict.fromkeys(changes))}; choose another --out")
-    for leftover in run.rglob(".partial-*"):
-        leftover.unlink()
     return True
 
 

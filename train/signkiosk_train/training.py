@@ -1,7 +1,6 @@
 """A whole run: check the data, cross-validate, train the final model, and report."""
 
 import logging
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -53,9 +52,10 @@ def train(
     job = Job(run.absolute(), recipe, settings, items, np.array([output[item.sample.label] for item in items]))
     try:
         with FileLock(run / ".lock", timeout=0):
+            for leftover in run.rglob(".partial-*"):  # of a process that was killed
+                leftover.unlink(missing_ok=True)
             todo = [(fold,) for fold in plan[:stop_after] if FoldResult.open(run / fold.name) is None]
-            # Folds that shared one GPU would only take turns, and could run out of its memory.
-            for fold in workers.map(job.train, todo, at_once=1 if shutil.which("nvidia-smi") else None):
+            for fold in workers.map(job.train, todo, gpu=True):
                 log.info("%s is trained", fold.name)
             results = {fold.name: result for fold in plan if (result := FoldResult.open(run / fold.name))}
             outcome = Outcome(recipe, settings, surveyed, job.targets, plan, results)

@@ -1,8 +1,9 @@
 """Where work runs: on this machine's cores, or on a Dask cluster."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -23,24 +24,32 @@ class Workers:
     scheduler: str | None = None
 
     def map(
-        self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], *, at_once: int | None = None
+        self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], *, gpu: bool = False
     ) -> Iterator[Result]:
-        """Results in order. Locally, the cores are shared out among at most `at_once` processes."""
+        """Results in order. Tasks that use a `gpu` get one each, where there are any."""
         calls = [joblib.delayed(function)(*task) for task in tasks]
-        if not calls:
-            return
-        with ExitStack() as stack:
-            if self.scheduler:
-                stack.enter_context(self._client())
-                yield from joblib.Parallel(-1, backend="dask", return_as="generator", batch_size=1)(calls)
-                return
-            cores = self.jobs or usable_cores()
-            processes = min(cores, len(calls), at_once or cores)
-            threads = cores // processes
-            # TensorFlow reads these when it starts, here or in a worker.
-            os.environ.update(TF_NUM_INTRAOP_THREADS=str(threads), TF_NUM_INTEROP_THREADS="1")
-            stack.enter_context(joblib.parallel_config("loky", inner_max_num_threads=threads))
-            yield from joblib.Parallel(processes, return_as="generator")(calls)
+        if calls:
+            with self._cluster(gpu) if self.scheduler else self._local(len(calls), gpu):
+                yield from joblib.Parallel(return_as="generator", batch_size=1, pre_dispatch="all")(calls)
+
+    @contextmanager
+    def _local(self, tasks: int, gpu: bool) -> Iterator[None]:
+        cores = self.jobs or usable_cores()
+        processes = 1 if gpu and shutil.which("nvidia-smi") else min(cores, tasks)
+        threads = cores // processes
+        # TensorFlow reads these when it starts, here or in a worker.
+        os.environ.update(TF_NUM_INTRAOP_THREADS=str(threads), TF_NUM_INTEROP_THREADS="1")
+        with joblib.parallel_config("loky", n_jobs=processes, inner_max_num_threads=threads):
+            yield
+
+    @contextmanager
+    def _cluster(self, gpu: bool) -> Iterator[None]:
+        with self._client() as client:
+            client.wait_for_workers(1)
+            have_gpus = any("GPU" in worker["resources"] for worker in client.scheduler_info(-1)["workers"].values())
+            needs = {"resources": {"GPU": 1}} if gpu and have_gpus else {}
+            with joblib.parallel_config("dask", n_jobs=max(sum(client.nthreads().values()), 2), **needs):
+                yield
 
     def _client(self) -> Any:
         try:

@@ -108,7 +108,7 @@ class PixelEyes:
 
     def compare(self, pose: Array, other: Array) -> Difference:
         changed = cv2.countNonZero(change.mask(pose, other)) / (pose.size / 3)
-        hand = 0.25 if isinstance(self._extractor, Pixels) else 0.015  # the share of the picture that one covers
+        hand = 0.15 if isinstance(self._extractor, Pixels) else 0.015  # the share of the picture that one covers
         return Difference(0.0, changed / hand)
 
     def join(self, glimpses: Sequence[Glimpse]) -> Array:

@@ -42,9 +42,10 @@ class HeldSigns:
             return []
         self._seen = glimpse.time
         self._release(glimpse, glimpse.pose)
-        self._extend_hold(glimpse, glimpse.pose)
+        strayed = self._extend_hold(glimpse, glimpse.pose)
         start = self._hold[0][0].time
-        if glimpse.time - start < _HOLD:
+        # A waving hand all but stops where it turns, so an unsteady hold must last longer.
+        if glimpse.time - start < (_HOLD if strayed < _STEADY / 3 else 2 * _HOLD):
             return []
         prediction = self.guess()
         if self._reported and (prediction.label == self._reported[1] or (self._reported[1] and not self._reshaped)):
@@ -69,13 +70,15 @@ class HeldSigns:
             if max(self._eyes.compare(earlier, pose)) > _SAME_SIGN_AGAIN:
                 self._reported = None
 
-    def _extend_hold(self, glimpse: Glimpse, pose: Array) -> None:
+    def _extend_hold(self, glimpse: Glimpse, pose: Array) -> float:
+        """Returns how far the hand has strayed over the last few glimpses."""
         self._hold = [held for held in self._hold if glimpse.time - held[0].time <= _PUZZLED + _HOLD]
-        anchor = self._hold[-2:][0][0].pose if self._hold else None
-        if anchor is None or max(self._eyes.compare(anchor, pose)) > _STEADY:
+        earlier = [held.pose for held, _ in self._hold[-3:] if held.pose is not None]
+        strays = [max(self._eyes.compare(other, pose)) for other in earlier]
+        if max(strays, default=0) > _STEADY:
             self._hold = []
-        last = self._hold[-1] if self._hold else None
-        if last and last[0].pose is not None and np.array_equal(last[0].pose, pose):
-            self._hold.append((glimpse, last[1]))
+        if self._hold and strays[-1] == 0 and len(earlier[-1]) == len(pose):
+            self._hold.append((glimpse, self._hold[-1][1]))
         elif (confidences := self._head.confidences(glimpse.observe(), frugal=True)) is not None:
             self._hold.append((glimpse, confidences))
+        return max(strays, default=0)

@@ -6,12 +6,13 @@ from signkiosk.head import Head, Prediction
 from signkiosk.live.events import Event
 from signkiosk.live.eyes import Eyes, Glimpse
 
-_STIR = 0.3  # sizes of a hand, from the pose in which it last stirred
-_LEAD = 3  # glimpses from before the stir that belong to the sign
+_STIR, _STIR_SECONDS = 0.15, 0.45  # a change of this many hand sizes within this time; a slower one is drift
+_FEWEST_STIRS = 4
+_LEAD = 3  # glimpses from before the first stir that belong to the sign
 # Seconds. A pause may be a hold within a sign, so a short one ends it only if the head is very sure.
-_SHORTEST, _LONGEST = 0.3, 6.0
 _SHORT_DROP, _LONG_DROP = 0.1, 0.38
 _SHORT_HOLD, _LONG_HOLD = 0.3, 0.9
+_LONGEST = 6.0
 _VERY_SURE = 0.85
 _TAIL = 0.9
 
@@ -23,53 +24,59 @@ class MovingSigns:
         self._eyes, self._head, self._threshold = eyes, head, threshold
         self._before: deque[Glimpse] = deque(maxlen=_LEAD)
         self._sign: list[Glimpse] = []
+        self._stirs: list[float] = []
         self._anchor: Glimpse | None = None
-        self._start = self._stirred = self._raised = 0.0
+        self._raised = 0.0
         self._unfinished: str | None = None
         """The last sign's label, if the hands have not dropped since."""
 
     def guess(self) -> Prediction:
-        enough = self._sign and self._stirred - self._start >= _SHORTEST
+        enough = len(self._stirs) >= _FEWEST_STIRS
         confidences = self._head.confidences(self._eyes.join(self._sign), frugal=True) if enough else None
         return self._head.decide(confidences, self._threshold, 3)
 
     def see(self, glimpse: Glimpse) -> list[Event]:
         now = glimpse.time
-        if glimpse.pose is not None:
-            self._raised = now
-            anchor = self._anchor.pose if self._anchor else None
-            if anchor is None or max(self._eyes.compare(anchor, glimpse.pose)) > _STIR:
-                self._anchor, self._stirred = glimpse, now
-                if not self._sign:
-                    self._sign, self._start = list(self._before), now
-        dropped, held = now - self._raised, now - self._stirred
-        if not self._sign and self._start != now:
+        if self._stirs_hands(glimpse):
+            self._sign = self._sign or list(self._before)
+            self._stirs.append(now)
+        dropped = now - self._raised
+        if not self._stirs:
             self._before.append(glimpse)
             if dropped > _LONG_DROP:
                 self._anchor = self._unfinished = None
             return []
         glimpse.observe()  # now, so that little is left to do at the end
         self._sign.append(glimpse)
-        if dropped > _LONG_DROP or held > _LONG_HOLD or now - self._start > _LONGEST:
+        held = now - self._stirs[-1]
+        if dropped > _LONG_DROP or held > _LONG_HOLD or now - self._stirs[0] > _LONGEST:
             return self.finish()
         if dropped > _SHORT_DROP or held > _SHORT_HOLD:
             prediction = self.guess()
-            if prediction.label and prediction.confidence >= (self._threshold if dropped else _VERY_SURE):
+            if prediction.label and (dropped > _SHORT_DROP or prediction.confidence >= _VERY_SURE):
                 return self._report(prediction)
         return []
 
     def finish(self) -> list[Event]:
-        return self._report(self.guess()) if self._sign else []
+        return self._report(self.guess()) if self._stirs else []
+
+    def _stirs_hands(self, glimpse: Glimpse) -> bool:
+        if glimpse.pose is None:
+            return False
+        self._raised, anchor = glimpse.time, self._anchor
+        stirs = anchor is None or anchor.pose is None or max(self._eyes.compare(anchor.pose, glimpse.pose)) > _STIR
+        if stirs or (anchor and glimpse.time - anchor.time > _STIR_SECONDS):
+            self._anchor = glimpse
+        return stirs
 
     def _report(self, prediction: Prediction) -> list[Event]:
-        now = self._sign[-1].time
-        self._before.clear()
-        self._before.append(self._sign[-1])
-        self._sign = []
-        # What follows a sign before the hands drop is mostly its repeat or the way down.
-        if self._unfinished and (prediction.label in (None, self._unfinished) or self._stirred - self._start < _TAIL):
+        start, end, now = self._stirs[0], self._stirs[-1], self._sign[-1].time
+        self._before = deque(self._sign[-1:], _LEAD)
+        self._sign, self._stirs = [], []
+        # What follows a sign before the hands drop is mostly its repeat, or the way down.
+        if self._unfinished and (prediction.label in (None, self._unfinished) or end - start < _TAIL):
             return []
-        if not (prediction.label or prediction.looks_like_signing):
+        if not prediction.looks_like_signing:
             return []
         self._unfinished = prediction.label
-        return [Event.of(prediction, self._start, self._stirred, now)]
+        return [Event.of(prediction, start, end, now)]

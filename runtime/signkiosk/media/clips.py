@@ -11,7 +11,7 @@ import cv2
 
 from signkiosk.arrays import Picture
 from signkiosk.errors import InputError
-from signkiosk.media.containers import end_finder
+from signkiosk.media.containers import end_finder, played_seconds
 from signkiosk.media.files import opening_bytes
 from signkiosk.media.pictures import is_picture
 
@@ -21,6 +21,8 @@ WHOLE = (0.0, math.inf)
 
 _USUAL_RATE = 25.0
 _SPAN_SLACK = 0.2  # seconds: copies of a video differ by a few frames at the end
+_END_SLACK = 0.5
+_DAMAGED_RUN = 1000  # frames
 _A_PICTURE = "is a picture, and this model reads clips"
 
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # our errors name the file; FFmpeg's do not
@@ -61,8 +63,7 @@ def read_frames(
                 raise too_long
             if time > start - step / 2 and wanted(since := max(time - start, 0.0)):
                 yield Frame(capture.retrieve()[1], since)
-        # A decoder that meets damage says the same as one that meets the end.
-        if decoded != declared and (capture.grab() or _scan(path, max_seconds)[1] > time + 0.5):
+        if decoded != declared and _stopped_early(path, capture, decoded < declared, time):
             raise InputError(path, f"the clip is damaged: decoding fails after {max(time, 0):.1f} s")
     if decoded < 2:
         raise InputError(path, _A_PICTURE if decoded else "the clip is damaged: no frame can be decoded")
@@ -75,6 +76,17 @@ def measure(path: Path) -> tuple[int, float]:
     _check_container(path)
     count, last = _scan(path, MAX_SECONDS)
     return count, last * count / max(count - 1, 1)
+
+
+def _stopped_early(path: Path, capture: cv2.VideoCapture, frames_lacking: bool, time: float) -> bool:
+    """A decoder that meets damage says the same as one that meets the end, so we look for what lies beyond."""
+    if any(capture.grab() for _ in range(_DAMAGED_RUN)):
+        return True
+    with path.open("rb") as file:
+        seconds = played_seconds(file, path.stat().st_size)
+    if seconds:
+        return frames_lacking and seconds > time + _END_SLACK
+    return _scan(path, math.inf)[1] > time + _END_SLACK
 
 
 def _check_container(path: Path) -> None:

@@ -5,7 +5,7 @@ a container declares for its parts are reliable, so we compare those with the si
 """
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 _STILL_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"mif1", b"msf1", b"avif")
@@ -25,18 +25,40 @@ def end_finder(opening: bytes) -> Callable[[BinaryIO, int], int] | None:
     return None
 
 
-def _mp4_end(file: BinaryIO, size: int) -> int:
-    position, kind = 0, b""
-    while position + 8 <= size:
+def played_seconds(file: BinaryIO, size: int) -> float | None:
+    """How long an MP4's or MOV's video plays, which a trim by edit list makes less than its frames. Else None."""
+    timescale = 0
+    for _, start, end in (box for box in _boxes(file, 0, size) if box[0] == b"moov"):
+        for kind, first, last in _boxes(file, start, end):
+            file.seek(first + 8 * (kind == b"trak"))  # a track starts with its header
+            body = file.read(min(last - first, 96)).ljust(96, b"\0")
+            wide = 8 * body[0]  # version 1 has times of 64 bits
+            if kind == b"mvhd":
+                timescale = int.from_bytes(body[12 + wide : 16 + wide])
+            elif kind == b"trak" and timescale and any(body[76 + 12 * body[0] :][:4]):  # only video has a width
+                return int.from_bytes(body[20 + wide : 24 + 12 * body[0]]) / timescale
+    return None
+
+
+def _boxes(file: BinaryIO, position: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+    """Each MP4 box's kind, and where its content starts and ends."""
+    while position + 8 <= end:
         file.seek(position)
         header = file.read(16)
-        length = int.from_bytes(header[:4])
+        length, skip = int.from_bytes(header[:4]), 8
         if length == 1:
-            length = int.from_bytes(header[8:])
-        if length < 8 or not header[4:8].isalnum():  # a box that runs to the end, or a maker's trailer
-            return size
-        position, kind = position + length, header[4:8]
-    return position + 1 if kind == b"moof" else position  # a fragment's header promises its frames
+            length, skip = int.from_bytes(header[8:]), 16
+        if length < skip or not header[4:8].isalnum():  # a box that runs to the end, or a maker's trailer
+            return
+        yield header[4:8], position + skip, position + length
+        position += length
+
+
+def _mp4_end(file: BinaryIO, size: int) -> int:
+    promised = size
+    for kind, _, end in _boxes(file, 0, size):
+        promised = size + 1 if kind == b"moof" else end  # a fragment's header promises its frames
+    return promised
 
 
 def _avi_end(file: BinaryIO, size: int) -> int:

@@ -37,10 +37,16 @@ def features(hands: Array) -> Inputs:
     return {"hands": described, "relation": (_relation(hands["points"]) * seen[:, 1:]).astype(np.float32)}
 
 
+def gaps(hands: Array) -> Array:
+    """(n, 210): the distance between each two landmarks, in the hand's size."""
+    shape = shapes.normalised(hands["points"])
+    return shapes.length(shape[:, _PAIRS[0]] - shape[:, _PAIRS[1]])
+
+
 def _describe(hands: Array) -> Array:
     """(n, HAND_WIDTH). The network's two sets of landmarks err in different ways, so both are read."""
     in_picture, in_world = shapes.normalised(hands["points"]), shapes.normalised(hands["world"])
-    parts = [shapes.length(in_picture[:, _PAIRS[0]] - in_picture[:, _PAIRS[1]]) * 2 - 1.3]
+    parts = [2 * gaps(hands) - 1.3]
     for shape in (in_picture, in_world):
         parts += [shapes.describe(shape), 2 * shapes.in_own_axes(shape).reshape(len(hands), -1)]
     return np.column_stack([*parts, 2 * hands["right"] - 1, np.ones(len(hands))])

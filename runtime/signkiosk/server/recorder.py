@@ -1,5 +1,6 @@
 """Examples of your own signs, saved as `signkiosk train` reads them: `LABEL/SIGNER@DATE-TIME-ID.jpg` or `.mp4`."""
 
+import errno
 import re
 import secrets
 import threading
@@ -86,4 +87,4 @@ def _write_clip(path: Path, frames: list[Frame]) -> None:
     except InputError:
         whole = False
     if not whole:
-        raise OSError("the clip could not be written whole; the disk may be full")
+        raise OSError(errno.EIO, "the clip could not be written whole; the disk may be full")

@@ -10,6 +10,18 @@ class Design(NamedTuple):
     """From an extractor's inputs, by name, to logits."""
     optimizer: keras.optimizers.Optimizer
     label_smoothing: float = 0.0
+    members: keras.Model | None = None
+    """If the network is a mean of several: their logits side by side, so that each learns for itself."""
+
+
+def ensemble(
+    inputs: dict[str, keras.KerasTensor],
+    logits: list[keras.KerasTensor],
+    optimizer: keras.optimizers.Optimizer,
+    label_smoothing: float,
+) -> Design:
+    mean, members = keras.layers.Average(name="logits")(logits), keras.ops.stack(logits, axis=1)
+    return Design(keras.Model(inputs, mean), optimizer, label_smoothing, keras.Model(inputs, members))
 
 
 def warm_cosine(peak: float, steps: int) -> keras.optimizers.schedules.LearningRateSchedule:

@@ -2,6 +2,7 @@
 
 from signkiosk.datasets import DataSet
 from signkiosk.errors import UsageError
+from signkiosk.manifest import Calibration
 from signkiosk.media.files import CLIP_SUFFIXES
 from signkiosk_train.recipes.close_ups import CloseUps, surroundings
 from signkiosk_train.recipes.handshapes import Handshapes
@@ -21,22 +22,32 @@ RECIPES = {
             min_steps=600,
             feeder=CloseUps,
             other_views=surroundings,
+            uncalibrated=Calibration(predict=0.4),
         ),
         Recipe("words-paper", "backbone", "sequence:paper", epochs=150),
         Recipe(
             "letters",
             "handshape",
             "poses:letters",
-            epochs=60,
+            epochs=50,
             mixup=0.2,
             batch_size=128,
             min_steps=600,
             feeder=Handshapes,
             other_views=harder_copies,
+            uncalibrated=Calibration(temperature=0.7, predict=0.15),
             invents_no_sign=True,
         ),
         Recipe(
-            "words", "motion", "sequence:words", epochs=90, min_steps=800, mixup=0.3, feeder=Signs, invents_no_sign=True
+            "words",
+            "motion",
+            "sequence:words",
+            epochs=85,
+            min_steps=500,
+            mixup=0.3,
+            feeder=Signs,
+            uncalibrated=Calibration(temperature=0.6, predict=0.1),
+            invents_no_sign=True,
         ),
     )
 }

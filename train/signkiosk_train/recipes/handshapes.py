@@ -5,10 +5,12 @@ import numpy as np
 from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors import ExtractorClass
 from signkiosk.preprocess import poses, shapes
+from signkiosk.scoring import softmax
 from signkiosk_train.recipes.geometry import finger_changes, viewpoints, with_other_fingers
 from signkiosk_train.recipes.recipe import Examples, Feeder
 
 _NO_SIGN_SHARE = 0.04
+_LENT = 0.12
 
 
 class Handshapes(Feeder):
@@ -42,6 +44,17 @@ class Handshapes(Feeder):
         flipped = rng.random(count) < 0.5
         hands[flipped] = poses.mirrored(hands[flipped])
         return poses.features(hands), targets
+
+    def wanted(self, outputs: int) -> Array:
+        """Each sign lends a little to its look-alikes, so that where d is not allowed, a d is read as 1."""
+        wanted, targets = super().wanted(outputs), self.examples.targets
+        signs = np.unique(targets[targets != self.examples.no_sign])
+        if len(signs) > 1:
+            typical = np.stack([poses.gaps(self._views[targets == sign, 0, 0]).mean(0) for sign in signs])
+            apart = np.square(typical[:, None] - typical).sum(-1) + np.diag(np.full(len(signs), np.inf))
+            alike = softmax(-apart / (2 * np.median(apart.min(1)) + 1e-6))
+            wanted[np.ix_(signs, signs)] += _LENT * (alike - np.eye(len(signs)))
+        return wanted
 
     def _idle_hands(self, signing: Array, rng: np.random.Generator) -> Array:
         """Any hands, turned any way, beside or below those that sign and not touching them."""

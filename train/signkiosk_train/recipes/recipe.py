@@ -1,14 +1,14 @@
 """What a recipe is: an extractor, a head, and how to train it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.datasets import Sample
 from signkiosk.extractors import EXTRACTORS, ExtractorClass
-from signkiosk.manifest import ExtractorName
+from signkiosk.manifest import Calibration, ExtractorName
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Feeder:
     def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
         return self.encode([self.examples.observations[i][0] for i in chosen]), self.examples.targets[chosen]
 
+    def wanted(self, outputs: int) -> Array:
+        """(outputs, outputs): the probabilities to train toward, for each target."""
+        return np.eye(outputs, dtype=np.float32)
+
     def encode(self, observations: Sequence[Array]) -> Inputs:
         return join([self.extractor.encode(observation) for observation in observations])
 
@@ -57,6 +61,8 @@ class Recipe:
     feeder: type[Feeder] = Feeder
     other_views: Callable[[Sample, Picture, np.random.Generator], list[Picture]] | None = None
     """More pictures to observe for a sample, given the one that the runtime would observe."""
+    uncalibrated: Calibration = field(default_factory=Calibration)
+    """Usual values, for a run without enough held-out predictions."""
     invents_no_sign: bool = False
     """Whether the feeder makes its own examples of "no sign"."""
 

@@ -31,8 +31,7 @@ class Signs(Feeder):
         signs = [self._idle(rng) if no else self._retimed(i, rng) for i, no in zip(chosen, idle, strict=True)]
         batch = _with_lapses(_by_someone_else(movements.stack(signs), rng), rng)
         batch = batch.mirrored_where(batch.left_lead() > rng.logistic(0, 0.2, len(chosen)))
-        targets = np.where(idle, self.examples.no_sign or 0, self.examples.targets[chosen])
-        return movements.features(batch), targets
+        return movements.features(batch), np.where(idle, self.examples.no_sign or 0, self.examples.targets[chosen])
 
     def _retimed(self, index: int, rng: np.random.Generator) -> Movement:
         """Cut a little early or late, as a stream cuts it, and at an uneven pace."""
