@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint bench gpu-check
+
+demo: .venv/.runtime
+	$(BIN)/python examples/draw_samples.py models/samples
+	$(BIN)/signkiosk predict models/samples --top 1
+	$(BIN)/signkiosk bench
+	@$(MAKE) --no-print-directory models/letters.signkiosk models/words.signkiosk
+	$(BIN)/signkiosk predict models/samples --top 1 --model models/letters.signkiosk --allow a-z
+	$(BIN)/signkiosk bench --model models/letters.signkiosk
+
+test: .venv/.workstation
+	$(BIN)/python -m pytest
+
+lint: .venv/.workstation
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv-peers/.ready models/letters.signkiosk models/words.signkiosk
+	$(BIN)/python -m benchmarks.speed
+
+gpu-check:
+	test -d .venv-gpu || $(PYTHON) -m venv .venv-gpu
+	.venv-gpu/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[gpu,train,dev]' 'tensorflow[and-cuda]'
+	.venv-gpu/bin/python -m pytest tests/test_gpu.py -rs
+	.venv-gpu/bin/python -m benchmarks.gpu
+
+models/%.signkiosk: export/signkiosk_export/shipped/%.head .venv/.workstation
+	$(BIN)/signkiosk export $* --out $@
+
+.venv/.runtime: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(PIP) --editable '.[cpu]'
+	touch $@
+
+.venv/.workstation: .venv/.runtime
+	$(PIP) --editable '.[cpu,train,dask,dev]'
+	touch $@
+
+# MediaPipe's pins clash with TensorFlow's, so the peers have an environment of their own.
+.venv-peers/.ready: benchmarks/peers/requirements.txt
+	test -d .venv-peers || $(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,180 @@
+import asyncio
+import json
+import os
+import signal
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import httpx
+import psutil
+import pytest
+from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
+from websockets.sync.client import connect
+
+import signkiosk
+from signkiosk import Event, Guess
+from signkiosk.datasets import read_data
+from signkiosk.media.clips import Frame, read_frames
+from signkiosk.server import api, guard
+from signkiosk.server.app import create_app
+from signkiosk.server.kiosk import MAX_BACKLOG, Kiosk
+from signkiosk.server.recorder import Recorder
+from signkiosk.server.transcript import Transcript
+from tests.support import COMMAND, cli, hand, wall, word_frames, write_clip
+
+HERE = "http://127.0.0.1:8000"
+
+
+def jpeg(picture):
+    return cv2.imencode(".jpg", picture)[1].tobytes()
+
+
+def client(model, **options):
+    return TestClient(create_app(model, **options), HERE)
+
+
+def test_posting_a_picture_or_a_clip(letters, trained, clips):
+    assert client(letters).post("/api/predict?top=2", content=jpeg(hand("l"))).json()["label"] == "l"
+    clip = min((clips / "nod").iterdir()).read_bytes()
+    assert client(signkiosk.load(trained("words")[1])).post("/api/predict", content=clip).json()["label"] == "nod"
+    refused = client(letters).post("/api/predict", content=jpeg(hand("l"))[:900])
+    assert refused.status_code == 422
+    assert refused.json()["error"].startswith("the upload: the picture is cut off")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"host": "other.example"},
+        {"host": "127.0.0.1.other.example"},
+        {"origin": "http://other.example"},
+        {"origin": "http://127.0.0.1:9"},
+        {"origin": "null"},
+    ],
+)
+def test_foreign_hosts_and_origins_are_refused(letters, headers):
+    browser = client(letters)
+    assert browser.get("/api/health", headers={"origin": HERE}).json()["status"] == "ok"
+    assert browser.get("/api/health", headers=headers).status_code == 403
+    with (
+        pytest.raises(WebSocketDisconnect),
+        browser.websocket_connect("ws://127.0.0.1:8000/api/events", headers=headers),
+    ):
+        pass
+
+
+def test_a_token_is_needed_off_loopback_and_then_for_everything(letters):
+    assert "needs a token" in cli("serve", "--host", "0.0.0.0", status=2).stderr
+    browser = client(letters, token="secret")
+    assert [browser.get(path).status_code for path in ("/", "/api/health", "/?token=wrong")] == [401] * 3
+    assert browser.get("/api/health", headers={"authorization": "Bearer secret"}).status_code == 200
+    assert [browser.get(path).status_code for path in ("/?token=secret", "/kiosk.js")] == [200, 200]
+
+
+def test_limits_on_size_and_rate(letters, monkeypatch):
+    monkeypatch.setattr(api, "MAX_UPLOAD_BYTES", 1000)
+    monkeypatch.setattr(guard, "BURST", 5)
+    monkeypatch.setattr(guard, "REQUESTS_A_SECOND", 0.01)
+    browser = client(letters)
+    assert browser.post("/api/predict", content=bytes(1001)).status_code == 413
+    assert browser.post("/api/predict", content=iter([bytes(600)] * 2)).status_code == 413
+    assert [browser.get("/api/health").status_code for _ in range(4)] == [200, 200, 200, 429]
+
+
+def test_from_a_browser_s_frames_to_another_program_s_events(serve, shipped, tmp_path):
+    server, address = serve(
+        "--model", shipped / "letters.signkiosk", cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}
+    )
+    sockets, before = address.replace("http", "ws"), set(tmp_path.rglob("*"))
+    with (
+        connect(f"{sockets}/api/events") as events,
+        socket.create_connection(("127.0.0.1", httpx.URL(address).port)) as slow,
+    ):
+        slow.sendall(b"POST /api/predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999\r\n\r\n")
+        with connect(f"{sockets}/api/screen") as screen:
+            for _ in range(300):
+                if json.loads(screen.recv(20))["transcript"] == "l":
+                    break
+                screen.send(jpeg(hand("l")))
+            httpx.post(f"{address}/api/staff")
+        kinds = [json.loads(events.recv(20))["event"] for _ in range(6)]
+        assert kinds == ["arrive", "sign", "staff", "camera_lost", "word", "leave"]
+        assert all(link.raddr.ip == "127.0.0.1" for link in psutil.Process(server.pid).net_connections() if link.raddr)
+    server.terminate()
+    assert (server.wait(20), server.stderr.read()) == (0, "")
+    assert set(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("verb", [["serve", "--port", "0", "--camera"], ["live"]])
+def test_it_reports_to_systemd_and_stops_cleanly(verb, stop, tmp_path):
+    clip = write_clip(tmp_path / "a.mkv", [wall()] * 400, times=[20.0 * n for n in range(400)], codec="libx264")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(name := str(tmp_path / "n"))
+        systemd.settimeout(30)
+        env = os.environ | {"NOTIFY_SOCKET": name}
+        with subprocess.Popen([*COMMAND, *verb, clip], env=env, stderr=subprocess.PIPE, text=True) as running:
+            assert b"WATCHDOG=1" in systemd.recv(100)
+            running.send_signal(stop)
+            assert running.wait(20) == 0
+            assert "Traceback" not in running.stderr.read()
+
+
+def test_a_listener_that_reads_nothing_holds_nobody_up(letters):
+    async def scene():
+        kiosk = Kiosk(letters.stream())
+        with kiosk.listening() as deaf, kiosk.listening() as alert:
+            for _ in range(2 * MAX_BACKLOG):
+                kiosk.call_staff()
+                assert alert.get_nowait().event == "staff"
+            return deaf.qsize()
+
+    with ThreadPoolExecutor(1) as pool:  # the browser tests keep a loop running on this thread
+        assert pool.submit(asyncio.run, scene()).result() == MAX_BACKLOG
+
+
+def test_the_transcript_spells_undoes_picks_and_clears():
+    transcript = Transcript()
+    for kind, label in [("sign", "h"), ("sign", "i"), ("word", "hi"), ("sign", "a"), ("sign", "x")]:
+        transcript.apply(Event(kind, 0, label))
+    assert (transcript.undo(1).label, transcript.text) == ("x", "hi a")
+    transcript.apply(Event("not_understood", 2, top=(Guess("l", 0.4), Guess("d", 0.3))))
+    assert transcript.pick("z", 3) is None
+    transcript.apply(transcript.pick("l", 3))
+    assert (transcript.text, transcript.unsure) == ("hi al", None)
+    transcript.apply(Event("leave", 9))
+    assert (transcript.text, transcript.undo(9)) == ("", None)
+
+
+def test_recordings_are_read_as_they_lie_and_never_overwritten(tmp_path):
+    recorder, frames = Recorder(tmp_path), [Frame(f, n / 12.5) for n, f in enumerate(word_frames("nod", rate=12.5))]
+    paths = [recorder.save(label, "Zoë B.c", frames) for label in ("Thank you", "thank  you", "No_Sign", "x")]
+    recorder.undo()
+    samples = read_data([tmp_path]).samples
+    assert {(s.path, s.label, s.signer) for s in samples} == set(
+        zip(paths, ["Thank you", "Thank you", None], ["Zoë B.c"] * 3, strict=False)
+    )
+    assert list(read_frames(paths[0]))[-1].time == pytest.approx(frames[-1].time, abs=0.05)
+    with pytest.raises(signkiosk.UsageError, match="no recording to undo"):
+        Recorder(tmp_path).undo()
+
+
+def test_a_recording_that_fails_leaves_nothing(tmp_path):
+    frames = [Frame(hand("l"), 0), Frame(hand("l")[:100], 1)]  # OpenCV drops frames of another size in silence
+    with pytest.raises(OSError, match="could not be written whole"):
+        Recorder(tmp_path).save("a", "ann", frames)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", "a\\b", ".", ".hidden", " ", "a\0", "NUL", "x" * 300, "__MACOSX"])
+def test_a_label_or_signer_cannot_leave_the_folder(letters, tmp_path, name):
+    for take in ({"label": name, "signer": "ann"}, {"label": "a", "signer": name}):
+        assert client(letters, record=tmp_path / "signs").post("/api/recordings", json=take).status_code == 400
+    assert list(tmp_path.rglob("*")) == [tmp_path / "signs"]
+
+
+def test_nothing_is_recorded_unless_asked(letters):
+    assert client(letters).post("/api/recordings", json={"label": "a", "signer": "ann"}).status_code == 404

@@ -1,0 +1,86 @@
+import base64
+import json
+import re
+
+import numpy as np
+import pytest
+
+import signkiosk
+from signkiosk.extractors.pixels import Pixels
+from signkiosk.media.clips import Frame
+from signkiosk.preprocess import movements
+from signkiosk_export.framework import keras
+from signkiosk_train.acceleration import accelerate
+from signkiosk_train.networks import sequence, static
+from signkiosk_train.recipes import RECIPES
+from signkiosk_train.recipes.recipe import join
+from signkiosk_train.report import charts
+from tests.support import cli, hand, records, word_frames
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_train_export_and_predict(recipe, trained, pictures, clips):
+    run, path = trained(recipe)
+    model = signkiosk.load(path)
+    data = clips if model.reads_clips else pictures
+    assert (model.manifest.recipe, list(model.labels)) == (recipe, sorted(entry.name for entry in data.iterdir()))
+    assert records(cli("evaluate", data, "--model", path, "--json").stdout)[0]["accuracy"] > 0.9
+    report = (run / "report.html").read_text()
+    assert ("Attention over" if model.reads_clips else "its landmarks" if recipe == "letters" else "its HOG") in report
+    assert all(address.startswith("data:") for address in re.findall(r'(?:src|href)="([^"]*)', report))
+
+
+def test_the_run_folder_holds_settings_metrics_and_the_papers_figures(trained):
+    run, path = trained("static-compact")
+    settings, metrics = (json.loads((run / f"{name}.json").read_text()) for name in ("settings", "metrics"))
+    assert (settings["split"], len(settings["data_fingerprint"])) == ("signer", 64)
+    assert [(fold["name"], fold["samples"]) for fold in metrics["folds"]] == [("fold-1", 12), ("fold-2", 12)]
+    assert {"accuracy", "precision", "recall", "f1"} < set(metrics["folds"][0])
+    assert re.fullmatch(r"(CPU|GPU) \(\w+\)", metrics["device"])
+    assert signkiosk.load(path).manifest.accuracy[0].method == "2-fold by signer"
+    report = (run / "report.html").read_text()
+    assert all(title in report for title in ("Learning curves", "Confusion matrix", "Most confused", "Scores by fold"))
+
+
+def test_labels_stay_text_in_a_chart():
+    chart = charts.as_address(charts.confusion(np.array([0, 1]), np.array([0, 1]), [r"$\x$", "<b>好", "", ""]))
+    drawing = base64.b64decode(chart.partition(",")[2]).decode()
+    assert r"$\x$" in drawing
+    assert "&lt;b&gt;好" in drawing
+
+
+def test_the_papers_networks_and_settings():
+    network, optimizer, *_ = static.paper(36, 1)
+    dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
+    assert [layer.units for layer in dense] == [300, 150, 36]
+    assert [layer.kernel_regularizer.l2 for layer in dense[:2]] == pytest.approx([1e-4, 1e-4])
+    assert (type(optimizer).__name__, optimizer.epsilon, round(network.count_params(), -5)) == (
+        "Nadam",
+        1e-8,
+        12_400_000,
+    )
+    assert static.compact(37, 1).network.count_params() <= 2_300_000
+    network, optimizer, *_ = sequence.paper(100, 1)
+    assert (optimizer.beta_1, round(network.count_params(), -4)) == (0.99, 370_000)
+
+
+def test_the_accelerated_step_is_the_stock_step():
+    inputs, targets, stepped = join([Pixels.encode(hand(sign, (128, 128))) for sign in "blvy"]), np.eye(4), []
+    for speed_up in (accelerate, lambda network, _: network):
+        keras.utils.set_random_seed(0)
+        network, optimizer = static.compact(4, 1).network, keras.optimizers.SGD(0.01, momentum=0.9)
+        model = speed_up(network, optimizer)
+        model.compile(optimizer, keras.losses.CategoricalCrossentropy(from_logits=True))
+        model.train_on_batch(inputs, targets)
+        stepped.append(network.get_weights())
+    for fast, stock in zip(*stepped, strict=True):
+        np.testing.assert_allclose(fast, stock, atol=2e-3)
+
+
+def test_a_sign_s_features_do_not_depend_on_framing_or_on_which_hand_leads(words):
+    seen = words.extractor.observe(Frame(picture, n / 12.5) for n, picture in enumerate(word_frames("wave", rate=12.5)))
+    moved = seen.copy()
+    moved["hands"]["points"] = seen["hands"]["points"] * (-3, 3, 3) + (2000, 50, 0)
+    moved["hands"]["world"] *= (-1, 1, 1)
+    moved["hands"]["right"] = 1 - seen["hands"]["right"]
+    np.testing.assert_allclose(movements.encode(moved)["hands"], movements.encode(seen)["hands"], atol=2e-3)

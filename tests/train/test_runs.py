@@ -1,0 +1,151 @@
+import errno
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from signkiosk.datasets import read_data
+from signkiosk_train import fitting, observations
+from signkiosk_train.recipes import RECIPES
+from signkiosk_train.survey import survey
+from signkiosk_train.workers import Workers
+from tests.support import COMMAND, cli, hand, process, records, wall, write_picture
+
+
+def arguments(data, run, *more):
+    return ["train", data, "--folds", 2, "--epochs", 60, "--out", run, *more]
+
+
+def assert_same_results(run, other, tolerance=1e-5):
+    for fold in ("fold-1", "fold-2", "final"):
+        found, expected = (np.load(folder / fold / "result.npz") for folder in (run, other))
+        for name in ("logits", "curve"):
+            np.testing.assert_allclose(found[name], expected[name], atol=tolerance)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_full_disk_mid_fold_costs_nothing_but_time(trained, pictures, tmp_path, monkeypatch):
+    save, epochs = fitting._save, []
+
+    def save_until_full(checkpoint, state, curve):
+        epochs.append(len(curve))
+        if epochs == [1, 2, 3, 4]:
+            raise OSError(errno.ENOSPC, "No space left on device", str(checkpoint))
+        if len(curve) <= 3:
+            save(checkpoint, state, curve)
+
+    expected, _ = trained("letters")
+    monkeypatch.setattr(fitting, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(fitting, "_save", save_until_full)
+    assert "No space left" in cli(*arguments(pictures, tmp_path, "--jobs", 1), status=1).stderr
+    cli(*arguments(pictures, tmp_path, "--jobs", 1))
+    assert epochs[:6] == [1, 2, 3, 4, 4, 5]
+    assert_same_results(tmp_path, expected)
+
+
+def test_after_a_kill_the_same_command_finishes_quietly(trained, pictures, tmp_path):
+    with subprocess.Popen([*COMMAND, *map(str, arguments(pictures, tmp_path))], stderr=subprocess.DEVNULL) as first:
+        wait_for((tmp_path / "fold-1/result.npz").exists)
+        first.kill()
+    kept = (tmp_path / "fold-1/result.npz").stat().st_mtime_ns
+    done = process(*arguments(pictures, tmp_path))
+    assert done.returncode == 0, done.stderr
+    assert "resuming" in done.stderr
+    assert "tensorflow" not in done.stderr.lower().replace("(tensorflow)", "")
+    assert (tmp_path / "fold-1/result.npz").stat().st_mtime_ns == kept
+    assert_same_results(tmp_path, trained("letters")[0], 1e-3)
+
+
+def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(trained, pictures, tmp_path):
+    def start(*words):
+        return subprocess.Popen([sys.executable, "-m", *map(str, words)], cwd=tmp_path, stderr=subprocess.DEVNULL)
+
+    where, run = tmp_path / "scheduler.json", tmp_path / "run"
+    common = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", where)
+    cluster = [start("distributed.cli.dask_scheduler", "--port", 0, *common)]
+    cluster += [start("distributed.cli.dask_worker", "--nthreads", 1, "--no-nanny", *common) for _ in range(2)]
+    try:
+        wait_for(lambda: where.exists() and where.read_text().endswith("}"))
+        address = json.loads(where.read_text())["address"]
+        cluster.append(training := start("signkiosk", *arguments(pictures, run, "--scheduler", address)))
+        busy = psutil.Process(cluster[1].pid)
+        wait_for(lambda: training.poll() or any("tensorflow" in part.path for part in busy.memory_maps()))
+        busy.kill()
+        assert training.wait(240) == 0
+    finally:
+        for member in cluster:
+            member.kill()
+            member.wait()
+    assert_same_results(run, trained("letters")[0], 1e-3)
+
+
+def test_a_run_folder_is_never_reused_for_something_else(trained, pictures, tmp_path):
+    run, _ = trained("letters")
+    before = (run / "final/model.keras").read_bytes()
+    assert "holds a run with seed" in cli(*arguments(pictures, run, "--seed", 1), status=1).stderr
+    changed = shutil.copytree(pictures, tmp_path / "changed")
+    write_picture(min(changed.rglob("*.png")), hand("b"))
+    assert "holds a run with other data" in cli(*arguments(changed, run, "--jobs", 1), status=1).stderr
+    assert "is not a run folder" in cli(*arguments(pictures, changed), status=1).stderr
+    assert (run / "final/model.keras").read_bytes() == before
+
+
+def test_check_finds_what_is_wrong(tmp_path):
+    files = {"train/a/1": "a", "train/a/copy": "a", "train/b/1": "b", "test/l/wrong": "b", "test/l/1": "l"}
+    for name, sign in files.items():
+        write_picture(tmp_path / f"{name}.png", hand(sign))
+    write_picture(tmp_path / "train/b/ann@20270101-000000.png", wall())
+    (tmp_path / "train/b/empty.jpg").touch()
+    (report,) = records(cli("check", tmp_path, "--json", "--jobs", 1, status=1).stdout)
+    assert (report["classes"], report["signers"]) == (["a: 2", "b: 2", "l: 2"], ["ann: 1"])
+    for heading, name in {
+        "unreadable or missing files": "empty.jpg: the file is empty",
+        "duplicates within a class": "copy.png",
+        "duplicates across classes": "wrong.png",
+        "duplicates across the official splits": "wrong.png",
+        "samples in which no hand was seen": "ann@",
+    }.items():
+        (line,) = report[heading]
+        assert name in line
+    assert len(report["classes too small for 5 folds"]) == 3
+
+
+def test_the_cache_serves_nothing_stale_or_cut_off(tmp_path, monkeypatch):
+    def observed():
+        return survey(read_data([tmp_path]), RECIPES["letters"], Workers(1)).items[0]
+
+    write_picture(tmp_path / "a/1.png", hand("a"))
+    first = observed()
+    written = first.observations.stat().st_mtime_ns
+    assert observed().observations.stat().st_mtime_ns == written
+    first.observations.write_bytes(first.observations.read_bytes()[:-9])
+    assert observed().has_hand
+    write_picture(tmp_path / "a/1.png", wall())
+    assert not (second := observed()).has_hand
+    graphs = observations.pretrained_graphs
+    monkeypatch.setattr(observations, "pretrained_graphs", lambda names: graphs(names) | {"newer": b"tracker"})
+    assert observed().observations != second.observations
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        (["--folds", 1], "2 or more"),
+        (["--recipe", "x"], "choose from"),
+        (["--split", "official"], "divided into train"),
+    ],
+)
+def test_wrong_calls(pictures, tmp_path, more, cause):
+    assert cause in cli(*arguments(pictures, tmp_path / "run", "--jobs", 1, *more), status=2).stderr
+    assert not (tmp_path / "run").exists()
