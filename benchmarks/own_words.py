@@ -19,7 +19,7 @@ from signkiosk_train.recipes import RECIPES
 from signkiosk_train.survey import survey
 from signkiosk_train.workers import Workers
 
-DRAWS = 6
+DRAWS = 4
 
 
 def draw(samples: list[Sample], labels: list[str], seed: int) -> tuple[list[Sample], list[Sample]]:

@@ -105,6 +105,7 @@ def test_garbled_frames_are_not_passed_over(codec, name, part, tmp_path):
 def test_a_span_is_cut_by_time_and_must_lie_in_its_file(tmp_path):
     path = write_clip(tmp_path / "a.mp4", FRAMES, rate=50)
     assert_same(list(read_frames(path, (0.2, 0.6))), FRAMES[10:30])
+    assert len(list(read_frames(path, (0.2, 0.201)))) == 1
     for span in ((0.5, 2.0), (3.0, np.inf)):
         with pytest.raises(InputError, match="outside"):
             list(read_frames(path, span))

@@ -77,6 +77,7 @@ def test_spellings_of_one_label_are_joined_and_that_is_said(tmp_path):
         TABLE.replace("\n", "\n,,,,,,\n\n"),
         "Our signs; May,,\n\n" + TABLE,
         TABLE.replace("/", "\\"),
+        unicodedata.normalize("NFD", TABLE),
         TABLE.replace("30", "30.0").replace(",,,,", ""),
     ],
 )
@@ -102,6 +103,11 @@ def test_an_unclear_table_names_the_cause(table, content, cause):
     table.write_bytes(content)
     with pytest.raises(DataError, match=rf"labels\.csv: .*{cause}"):
         read_data([table])
+
+
+def test_a_signer_in_another_case_is_the_same_person(table):
+    table.write_bytes(TABLE.replace("bo,", "Ann,").encode())
+    assert {sample.signer for sample in read_data([table]).samples} == {"ann", None}
 
 
 def test_a_missing_file_is_a_fault_and_the_rest_is_read(table):

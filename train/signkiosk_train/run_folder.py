@@ -1,5 +1,6 @@
 """The run folder: its settings, and the results of each fold."""
 
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,4 +72,4 @@ def claim(run: Path, settings: Settings) -> bool:
 
 
 def write_json(path: Path, content: object) -> None:
-    atomic.write(path, msgspec.json.format(msgspec.json.encode(content)) + b"\n")
+    atomic.write(path, f"{json.dumps(msgspec.to_builtins(content), indent=2)}\n".encode())

@@ -1,6 +1,7 @@
 """The `signkiosk` command. A verb's module is imported only when that verb is called."""
 
 import logging
+import os
 import pkgutil
 import sys
 import warnings
@@ -53,4 +54,5 @@ def main() -> None:
     logging.basicConfig(format="%(message)s", stream=sys.stderr)
     for package in ("signkiosk", "signkiosk_export", "signkiosk_train"):
         logging.getLogger(package).setLevel(logging.INFO)
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # our errors say the same, with the source's name
     warnings.filterwarnings("ignore", module="PIL")  # about metadata and size; real faults are errors

@@ -19,6 +19,7 @@ def read_data(sources: Iterable[Path], no_sign: Iterable[Path] = (), glosses: in
     """Join data sets into one. Every file under a `no_sign` folder is an example of "no sign"."""
     joined = DataSet()
     spellings: dict[str, str] = {}
+    signers: dict[str, str] = {}
     respelt: dict[str, str] = {}
     for source, labelled in [*((path, True) for path in sources), *((path, False) for path in no_sign)]:
         data = _read_one(source, labelled, glosses)
@@ -31,7 +32,8 @@ def read_data(sources: Iterable[Path], no_sign: Iterable[Path] = (), glosses: in
                     raise DataError(source, f"the label {sample.label!r} is blank or holds control characters")
                 if label != tidy(sample.label):
                     respelt[tidy(sample.label)] = label
-            joined.samples.append(replace(sample, label=label, origin=name))
+            signer = sample.signer and signers.setdefault(label_key(sample.signer), sample.signer)
+            joined.samples.append(replace(sample, label=label, signer=signer, origin=name))
         joined.faults += data.faults
         joined.missing += data.missing
         joined.terms[name] = next(iter(data.terms.values()), "not stated")

@@ -2,8 +2,11 @@
 
 import csv
 import io
+import os
 import re
+import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -28,8 +31,8 @@ def read_table(table: Path) -> DataSet:
             sample = _sample(table.parent, row)
         except ValueError as error:
             raise DataError(table, f"line {line}: {error}") from error
-        if _exists(sample.path):
-            data.samples.append(sample)
+        if path := _existing(sample.path):
+            data.samples.append(replace(sample, path=path))
         else:
             data.faults.append(InputError(sample.path, f"is listed on line {line} of {table.name} but missing"))
     return data
@@ -88,8 +91,7 @@ def _box(row: dict[str, str]) -> Box | None:
     return left, top, right, bottom
 
 
-def _exists(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # such as a name that is too long
-        return False
+def _existing(path: Path) -> Path | None:
+    """macOS decomposes accented letters in names, so a table and its files may spell them differently."""
+    spellings = (str(path), unicodedata.normalize("NFC", str(path)), unicodedata.normalize("NFD", str(path)))
+    return next(map(Path, filter(os.path.isfile, spellings)), None)

@@ -46,6 +46,8 @@ def read_frames(
     """
     _check_container(path)
     start, end = span
+    if end <= start:
+        raise InputError(path, f"the span from {start:.2f} s to {end:.2f} s is empty")
     with _opened(path) as capture:
         rate = capture.get(cv2.CAP_PROP_FPS)
         step = 1 / (rate if 0 < rate < 1000 else _USUAL_RATE)
@@ -57,7 +59,7 @@ def read_frames(
         while capture.grab():
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             decoded, time = decoded + 1, stamp if stamp > time else time + step
-            if time >= end - step / 2:
+            if time >= end - step / 2 and time - step > start - step / 2:  # but not before one frame was given
                 return
             if time > max_seconds:
                 raise too_long

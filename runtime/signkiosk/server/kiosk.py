@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 MAX_BACKLOG = 256
 """Events. A listener that falls this far behind is dropped."""
 
-_PREVIEW_HEIGHT = 480
+_PREVIEW_HEIGHT, _RECORDING_HEIGHT = 480, 720
 _FRAME_WAIT = 3.0
 
 
@@ -56,7 +56,7 @@ class Kiosk:
         self.preview = framing.upright(picture)
         for take in self._takes:
             left, top, right, bottom = framing.box(*self.preview.shape[1::-1], guide=False)
-            take.put_nowait(Frame(self.preview[top:bottom, left:right], now))
+            take.put_nowait(Frame(_at_most(self.preview[top:bottom, left:right], _RECORDING_HEIGHT), now))
         back = [Event("camera_back", now)] if self.camera == "lost" else []
         self.camera = "ok"
         self._announce(back + events)
@@ -117,8 +117,7 @@ class Kiosk:
     def preview_jpeg(self) -> bytes | None:
         if (picture := self.preview) is None:
             return None
-        height = min(len(picture), _PREVIEW_HEIGHT)
-        return cv2.imencode(".jpg", resize(picture, picture.shape[1] * height // len(picture), height))[1].tobytes()
+        return cv2.imencode(".jpg", _at_most(picture, _PREVIEW_HEIGHT))[1].tobytes()
 
     def _announce(self, events: list[Event]) -> None:
         for event in events:
@@ -129,6 +128,11 @@ class Kiosk:
                     queue.put_nowait(event)
         for changed in self._screens:
             changed.set()
+
+
+def _at_most(picture: Picture, height: int) -> Picture:
+    height = min(len(picture), height)
+    return resize(picture, max(picture.shape[1] * height // len(picture), 1), height)
 
 
 @contextlib.contextmanager

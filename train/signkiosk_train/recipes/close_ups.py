@@ -7,11 +7,12 @@ import numpy as np
 
 from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.datasets import Sample
+from signkiosk.extractors import ExtractorClass
 from signkiosk.media.pictures import read_picture
 from signkiosk.preprocess.hog import SIZE
 from signkiosk.preprocess.scaling import resize
 from signkiosk_train.recipes.lighting import cut_out_mask, desaturate, lay_on, relight, soften
-from signkiosk_train.recipes.recipe import Feeder
+from signkiosk_train.recipes.recipe import Examples, Feeder
 
 _WHOLE_FRAME, _ROOM = 1, 2
 
@@ -33,11 +34,13 @@ def surroundings(sample: Sample, close_up: Picture, rng: np.random.Generator) ->
 class CloseUps(Feeder):
     """A hand that is far too small is "no sign": this network cannot read it, and must not guess."""
 
-    def epoch(self, rng: np.random.Generator) -> Array:
-        examples = self.examples
+    def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
+        super().__init__(examples, extractor)
         self._scenes = np.flatnonzero(examples.targets == examples.no_sign)
         self._framed = np.flatnonzero([len(views) > 1 for views in examples.observations])
-        everything = rng.permutation(len(examples.targets))
+
+    def epoch(self, rng: np.random.Generator) -> Array:
+        everything = super().epoch(rng)
         if not len(self._framed):
             return everything
         # Frames from a real camera are the most like what a kiosk sees, so they make half of each epoch.

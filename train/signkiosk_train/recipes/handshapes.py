@@ -18,7 +18,7 @@ class Handshapes(Feeder):
         super().__init__(examples, extractor)
         self._views = np.stack(examples.observations)
         two = self._views["presence"][:, 0, 1] > 0
-        self._one_handed = np.array([two[examples.targets == t].mean() < 0.2 for t in examples.targets])
+        self._one_handed = (np.bincount(examples.targets, two) < 0.2 * np.bincount(examples.targets))[examples.targets]
 
     def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
         count, targets = len(chosen), self.examples.targets[chosen].copy()
