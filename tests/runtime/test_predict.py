@@ -41,7 +41,7 @@ def test_allow_narrows_the_labels(shipped):
     path = shipped / "letters.signkiosk"
     assert signkiosk.load(path, allow="0-9").predict(hand("v")).label == "2"
     assert signkiosk.load(path, allow=["V", "a"]).predict(hand("v")).label == "v"
-    assert signkiosk.load(path, allow="a, b").predict(hand("y")).label is None
+    assert signkiosk.load(path, allow="b, w").predict(hand("a")).label is None
     assert "cannot allow 'hello'" in cli("predict", "a.jpg", "--allow", "a,hello", status=2).stderr
 
 

@@ -2,11 +2,13 @@
 
 import math
 import pkgutil
+import random
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from tqdm import tqdm
@@ -40,7 +42,9 @@ def fit(
     feeder = recipe.feeder(examples, recipe.extractor)
     batches = math.ceil(len(feeder.epoch(np.random.default_rng(seed))) / recipe.batch_size)
     epochs = epochs or max(recipe.epochs, math.ceil(recipe.min_steps / batches))
-    design: Design = pkgutil.resolve_name(f"signkiosk_train.networks.{recipe.design}")(outputs, epochs * batches)
+    # Keras draws each layer's seed from Python's global generator, which a Dask worker's own threads also use.
+    with mock.patch("random.randint", random.Random(seed).randint):
+        design: Design = pkgutil.resolve_name(f"signkiosk_train.networks.{recipe.design}")(outputs, epochs * batches)
     model, wanted = compiled(design), feeder.wanted(outputs)
     state = [*design.network.variables, *design.optimizer.variables]
     curve = _restore(checkpoint, state)
