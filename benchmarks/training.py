@@ -25,13 +25,10 @@ class Run:
         """A fold's model file. It is calibrated on the other folds, not on the samples that will score it."""
         from signkiosk_export.exporting import export_network
 
-        others = {
-            name: result
-            for name, result in self.outcome.results.items()
-            if name != fold or name == FINAL or calibrated_on_itself
-        }
+        hidden = None if fold == FINAL or calibrated_on_itself else fold
+        folds = [one._replace(held_out=[]) if one.name == hidden else one for one in self.outcome.folds]
         path = self.folder / f"{fold}.signkiosk"
-        export_network(self.folder / fold / NETWORK, replace(self.outcome, results=others).trained(), path)
+        export_network(self.folder / fold / NETWORK, replace(self.outcome, folds=folds).trained(), path)
         return path
 
     def folds(self) -> list[tuple[Path, list[Sample]]]:
