@@ -1,5 +1,7 @@
 """onnxruntime sessions, on the device that was asked for or with the reason why not."""
 
+import contextlib
+import io
 import logging
 import os
 import threading
@@ -92,7 +94,8 @@ def cuda_fault(graph: bytes) -> str | None:
         return "this onnxruntime has no CUDA provider; uninstall it, then install signkiosk[gpu]"
     remedy = "check that `nvidia-smi` shows a GPU and that signkiosk[gpu] brought CUDA and cuDNN"
     if hasattr(onnxruntime, "preload_dlls"):  # a Jetson's older build links to the system's libraries
-        onnxruntime.preload_dlls()
+        with contextlib.redirect_stdout(io.StringIO()):  # it prints each failure among our results
+            onnxruntime.preload_dlls()
     onnxruntime.set_default_logger_severity(4)
     try:
         if _CUDA in _compile(graph, _CUDA, 1).get_providers():

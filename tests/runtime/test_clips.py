@@ -66,6 +66,11 @@ def test_a_variable_rate_keeps_its_times(name, tmp_path):
     assert np.allclose([frame.time for frame in frames], times, atol=0.002)
 
 
+def test_a_name_that_is_not_utf_8(tmp_path):
+    path = write_clip(tmp_path / "a.mp4", FRAMES).rename(tmp_path / "ma\udcf1ana.mp4")
+    assert_same(list(read_frames(path)), FRAMES)
+
+
 def test_odd_sizes(tmp_path):
     odd = [frame[:237, :319] for frame in FRAMES]
     assert_same(list(read_frames(write_clip(tmp_path / "a.webm", odd, "libvpx-vp9"))), odd)

@@ -97,7 +97,7 @@ def test_bench_reports_stages_memory_and_provider(name, shipped):
 def test_cuda_that_is_listed_but_does_not_load(monkeypatch, caplog):
     compile_graph = sessions._compile
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
-    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: None)
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: print("Failed to load"))
     monkeypatch.setattr(
         sessions, "_compile", lambda graph, _, threads: compile_graph(graph, "CPUExecutionProvider", threads)
     )
@@ -105,6 +105,7 @@ def test_cuda_that_is_listed_but_does_not_load(monkeypatch, caplog):
         signkiosk.load(device="cuda")
     assert signkiosk.load(device="auto").graphs.provider == "CPUExecutionProvider"
     assert "running on the CPU" in caplog.text
+    assert records(cli("bench", "--json", "--seconds", 0).stdout)[0]["provider"] == "CPUExecutionProvider"
     assert "FAULT  cuda" in cli("doctor", status=1).stdout
 
 

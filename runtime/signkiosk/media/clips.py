@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 
@@ -104,8 +104,9 @@ def _check_container(path: Path) -> None:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
-    # An absolute path cannot be taken for an address, and bytes pass whatever the name's encoding.
-    name: str = os.fsencode(path.absolute())  # type: ignore[assignment]
+    name: Any = str(path.absolute())  # an absolute path cannot be taken for an address
+    if any("\udc80" <= char <= "\udcff" for char in name):  # not UTF-8; newer OpenCVs take that as bytes
+        name = os.fsencode(name)
     capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
     try:
         if not capture.isOpened():
