@@ -78,6 +78,12 @@ def test_networks_rest_while_nothing_moves(letters, scene, monkeypatch):
     assert runs.total() < 25
 
 
+def test_a_tiny_false_face_does_not_make_a_raised_hand_a_resting_one(letters, monkeypatch):
+    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_: [Region(160, 70, 18)])
+    stream = letters.stream()
+    assert [sign.label for index in range(40) for sign in stream.push(hand("y"), index * 0.08)] == ["y"]
+
+
 def test_a_hand_belongs_to_the_face_that_fits_it():
     signer, bystander = Region(400, 100, 100), Region(100, 80, 45)
     assert owner(Region(330, 220, 75), [signer, bystander]) == signer

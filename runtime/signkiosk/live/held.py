@@ -13,7 +13,7 @@ _HOLD, _PUZZLED, _GONE = 0.15, 0.8, 0.2  # seconds
 # Differences, in sizes of a hand: from the start of a hold, and from the pose that last gave an event.
 _STEADY = 0.3
 _OTHER_SIGN = 0.3
-_SAME_SIGN_AGAIN = 0.9
+_SAME_SIGN_AGAIN = 0.7
 _DRIFT_SECONDS = 0.6  # a hand that takes longer than this to get somewhere has drifted, not bounced
 
 

@@ -13,6 +13,7 @@ REST_LINE = 2.7
 _THRESHOLD, _SURE, _DOUBT = 0.55, 0.8, 0.25
 _AS_NEAR = 0.72  # a face at least this large, against the largest, may be the signer's
 _SMALLEST_PALM = 0.33  # in widths of its owner's face
+_LARGEST_HAND = 3.6  # its region, in widths of a face; about 1.6 is usual
 _REACH = 4.0  # widths of the face, sideways
 
 
@@ -29,6 +30,11 @@ def find_faces(graphs: Graphs, picture: Picture) -> list[Region]:
 
 def nearest_faces(faces: list[Region]) -> list[Region]:
     return [face for face in faces if face.side >= _AS_NEAR * faces[0].side]
+
+
+def dwarfs(hand: Region, face: Region) -> bool:
+    """Such a face is far behind the hand, or is a fingertip, and says nothing about where hands rest or reach."""
+    return hand.side > _LARGEST_HAND * face.side
 
 
 def owner(palm: Region, faces: list[Region]) -> Region | None:

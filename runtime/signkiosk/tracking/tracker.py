@@ -16,7 +16,7 @@ from signkiosk.sessions import Graphs
 from signkiosk.tracking import change
 from signkiosk.tracking.colour import in_colour
 from signkiosk.tracking.detector import Detection
-from signkiosk.tracking.faces import REST_LINE, find_faces, nearest_faces, owner
+from signkiosk.tracking.faces import REST_LINE, dwarfs, find_faces, nearest_faces, owner
 from signkiosk.tracking.landmarks import Hand, around_palm, locate, misfit
 from signkiosk.tracking.regions import Region
 from signkiosk.tracking.search import SWEEP_SECONDS, PalmSearch
@@ -94,7 +94,10 @@ class Tracker:
 
     def _update_faces(self, picture: Picture, time: float) -> None:
         self._faces_time = time
-        found = find_faces(self._graphs, picture)
+        hands = [track.hand.region for track in self._tracks]
+        found = [face for face in find_faces(self._graphs, picture) if not any(dwarfs(hand, face) for hand in hands)]
+        if self._signer and any(dwarfs(hand, self._signer) for hand in hands):
+            self._signer, self._faces = None, []
         if self._signer:
             same = [face for face in found if face.distance(self._signer) < 1]
             if same:
@@ -140,6 +143,8 @@ class Tracker:
         if hand.presence < _NEWLY_PRESENT or self._is_known(hand, time):
             return
         self._signer = face
+        if face and dwarfs(hand.region, face):
+            self._signer, self._faces = None, []
         missing = [track for track in self._tracks if track.time < time]
         same = min(
             missing,
