@@ -11,10 +11,10 @@ _FEWEST_STIRS = 4
 _LEAD = 3  # glimpses from before the first stir that belong to the sign
 # Seconds. A pause may be a hold within a sign, so a short one ends it only if the head is very sure.
 _SHORT_DROP, _LONG_DROP = 0.1, 0.38
-_SHORT_HOLD, _LONG_HOLD = 0.3, 0.9
+_SHORT_HOLD, _LONG_HOLD = 0.3, 0.46
 _LONGEST = 6.0
 _VERY_SURE = 0.85
-_TAIL = 0.9
+_FOLLOWS, _TAIL = 1.0, 0.9  # what starts this soon after a sign must last this long to be another
 
 
 class MovingSigns:
@@ -27,8 +27,8 @@ class MovingSigns:
         self._stirs: list[float] = []
         self._anchor: Glimpse | None = None
         self._raised = 0.0
-        self._unfinished: str | None = None
-        """The last sign's label, if the hands have not dropped since."""
+        self._last: Event | None = None
+        """The last sign, if the hands have not dropped since."""
 
     def guess(self) -> Prediction:
         enough = len(self._stirs) >= _FEWEST_STIRS
@@ -44,7 +44,7 @@ class MovingSigns:
         if not self._stirs:
             self._before.append(glimpse)
             if dropped > _LONG_DROP:
-                self._anchor = self._unfinished = None
+                self._anchor = self._last = None
             return []
         glimpse.observe()  # now, so that little is left to do at the end
         self._sign.append(glimpse)
@@ -74,9 +74,11 @@ class MovingSigns:
         self._before = deque(self._sign[-1:], _LEAD)
         self._sign, self._stirs = [], []
         # What follows a sign before the hands drop is mostly its repeat, or the way down.
-        if self._unfinished and (prediction.label in (None, self._unfinished) or end - start < _TAIL):
+        last = self._last if self._last and start - (self._last.end or 0) < _FOLLOWS else None
+        if last and (prediction.label in (None, last.label) or end - start < _TAIL):
             return []
         if not prediction.looks_like_signing:
             return []
-        self._unfinished = prediction.label
-        return [Event.of(prediction, start, end, now)]
+        event = Event.of(prediction, start, end, now)
+        self._last = event if event.label else None
+        return [event]
