@@ -1,6 +1,6 @@
-"""`make bench`: signkiosk and its peers in turns. `python -m benchmarks.speed RACE...` runs some and saves nothing."""
+"""`make bench`: signkiosk and its peers in turns. With races named, it runs only those and saves nothing."""
 
-import sys
+import argparse
 import tempfile
 from pathlib import Path
 
@@ -46,13 +46,13 @@ def table(header: list[str], rows: list[list[object]]) -> str:
 
 
 def page(results: dict) -> str:
-    one, two = (ratios(results[threads]) for threads in (1, 2))
+    each = {threads: ratios(races) for threads, races in results.items()}
     sections = [
-        f"# Speed\n\nWritten by `make bench` on {processor()}. See [the method](../../docs/speed.md).",
+        f"# Speed\n\nWritten by `benchmarks.speed` on {processor()}. See [the method](../../docs/speed.md).",
         "![Ratios](speed.svg)",
         table(
-            ["work", "best peer", "1 thread", "2 threads"],
-            [[t, peer, f"{one[t][1]:.2f}x", f"{r:.2f}x"] for t, (peer, r) in two.items()],
+            ["work", "best peer", *(f"threads: {threads}" for threads in each)],
+            [[t, peer, *(f"{found[t][1]:.2f}x" for found in each.values())] for t, (peer, _) in each[2].items()],
         ),
     ]
     ours = {
@@ -96,8 +96,8 @@ def plot(found: dict[str, tuple[str, float]]) -> Figure:
     return figure
 
 
-def main(chosen: list[str]) -> None:
-    results = {threads: {} for threads in ((2,) if chosen else (1, 2))}
+def main(chosen: list[str], two_threads_only: bool) -> None:
+    results = {threads: {} for threads in ((2,) if two_threads_only else (1, 2))}
     with tempfile.TemporaryDirectory() as folder:
         races = Races(Path(folder))
         for threads, found in results.items():
@@ -115,4 +115,7 @@ def main(chosen: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chosen", nargs="*", metavar="RACE", help=", ".join(RACES))
+    parser.add_argument("--two-threads-only", action="store_true")
+    main(**vars(parser.parse_args()))

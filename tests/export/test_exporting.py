@@ -1,4 +1,5 @@
 import errno
+import os
 import shutil
 from collections import Counter
 
@@ -65,6 +66,17 @@ def test_a_network_that_needs_a_loop_is_refused(trained, older, tmp_path):
     )
     with pytest.raises(ModelError, match="Loop"):
         exporting.export_network(tmp_path / "masked.keras", Trained.open(trained("words-paper")[0]), older)
+
+
+def test_gpus_are_hidden_and_a_cudnn_operator_is_refused(trained, older, monkeypatch):
+    def traced_on_a_gpu(network):
+        assert os.environ["CUDA_VISIBLE_DEVICES"] == "-1"
+        return onnx.helper.make_model(onnx.helper.make_graph([onnx.helper.make_node("CudnnRNN", [], [])], "", [], []))
+
+    run, _ = trained("words-paper")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    monkeypatch.setattr(exporting, "from_keras", traced_on_a_gpu)
+    assert "converts to CudnnRNN" in cli("export", run, "--out", older, status=1).stderr
 
 
 @pytest.mark.parametrize(("recipe", "lstms"), [("words", 2), ("words-paper", 1)])

@@ -47,14 +47,14 @@ def screenshot(page, name):
 def test_from_frames_to_transcript_and_away_again(serve, visit, shipped):
     _, address = serve("--model", shipped / "letters.signkiosk", "--allow", "a-z")
     size = (640, 480)
-    spelling = [hand(letter, size) for letter in "bay" for _ in range(25)]
+    spelling = [hand(letter, size) for letter in "way" for _ in range(25)]
     page = visit(address, [wall(size)] * 60 + spelling + [spelling[-1]] * 75 + [wall(size)] * 150)
     expect(page.locator("#hint")).to_have_text("Raise your hand to sign")
-    expect(page.locator("#transcript")).to_have_text("bay")
+    expect(page.locator("#transcript")).to_have_text("way")
     expect(page.locator("#guess")).to_have_text("y")
     screenshot(page, "kiosk")
     page.keyboard.press("Backspace")
-    expect(page.locator("#transcript")).to_have_text("ba")
+    expect(page.locator("#transcript")).to_have_text("wa")
     expect(page.locator("#transcript")).to_be_empty()
     page.keyboard.press("s")
     expect(page.locator("#signs canvas")).to_have_count(26)

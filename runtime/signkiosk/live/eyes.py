@@ -24,6 +24,7 @@ from signkiosk.tracking.faces import REST_LINE
 from signkiosk.tracking.records import hand_records, sighting_record
 from signkiosk.tracking.tracker import Tracker
 
+_SURE = 0.92
 _VISITORS_FACE = 0.09  # of the frame's shorter side; a smaller face is passing by
 
 
@@ -45,6 +46,8 @@ class Glimpse:
     """This frame's part of an observation. It may be costly, so it is made only if asked for."""
     hands: Sequence[Array] = ()
     """(21, 2) pixels each, to draw."""
+    sure: bool = True
+    """Whether the pose is surely of a hand. The tracker clings to what it follows, be it a knee or an ear."""
 
 
 class Eyes(Protocol):
@@ -70,9 +73,11 @@ class HandEyes:
         face, hands = sighting.face, list(sighting.hands.values())
         rest = face.y + REST_LINE * face.side if face else math.inf
         raised = [hand for hand in hands if shapes.centre(hand.points)[1] < rest]
+        sure = any(hand.presence > _SURE for hand in raised)
         return Glimpse(
             time,
-            someone=bool(raised or (face and face.side > _VISITORS_FACE * min(picture.shape[:2]))),
+            sure=sure,
+            someone=bool(sure or (face and face.side > _VISITORS_FACE * min(picture.shape[:2]))),
             moved=sighting.moved,
             pose=np.stack([hand.points for hand in raised]) if raised else None,
             observe=partial(hand_records, raised) if self._stills else partial(sighting_record, sighting),

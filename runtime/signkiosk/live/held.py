@@ -47,6 +47,8 @@ class HeldSigns:
         # A waving hand all but stops where it turns, so an unsteady hold must last longer.
         if glimpse.time - start < (_HOLD if strayed < _STEADY / 3 else 2 * _HOLD):
             return []
+        if not any(held.sure for held, _ in self._hold):
+            return []
         prediction = self.guess()
         if self._reported and (prediction.label == self._reported[1] or (self._reported[1] and not self._reshaped)):
             return []

@@ -31,7 +31,7 @@ class MovingSigns:
         """The last sign, if the hands have not dropped since."""
 
     def guess(self) -> Prediction:
-        enough = len(self._stirs) >= _FEWEST_STIRS
+        enough = len(self._stirs) >= _FEWEST_STIRS and any(glimpse.sure for glimpse in self._sign)
         confidences = self._head.confidences(self._eyes.join(self._sign), frugal=True) if enough else None
         return self._head.decide(confidences, self._threshold, 3)
 
