@@ -10,12 +10,12 @@ from signkiosk.extractors.pixels import Pixels
 from signkiosk.media.clips import Frame
 from signkiosk.preprocess import movements
 from signkiosk_export.framework import keras
-from signkiosk_train.acceleration import accelerate
+from signkiosk_train import acceleration
 from signkiosk_train.networks import sequence, static
 from signkiosk_train.recipes import RECIPES
 from signkiosk_train.recipes.recipe import join
 from signkiosk_train.report import charts
-from tests.support import cli, hand, records, word_frames
+from tests.support import cli, records, word_frames
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
@@ -64,17 +64,23 @@ def test_the_papers_networks_and_settings():
     assert (optimizer.beta_1, round(network.count_params(), -4)) == (0.99, 370_000)
 
 
-def test_the_accelerated_step_is_the_stock_step():
-    inputs, targets, stepped = join([Pixels.encode(hand(sign, (128, 128))) for sign in "blvy"]), np.eye(4), []
-    for speed_up in (accelerate, lambda network, _: network):
+@pytest.mark.parametrize(("precision", "share", "tolerance"), [("float32", 1, 0.01), ("bfloat16", 0.5, 0.25)])
+def test_the_accelerated_step_is_the_stock_step(precision, share, tolerance, monkeypatch):
+    if precision == "bfloat16" != acceleration.feature_precision():
+        pytest.skip("this processor has no bfloat16")
+    monkeypatch.setattr(acceleration, "feature_precision", lambda: precision)
+    pictures = np.random.default_rng(0).integers(0, 256, (4, 128, 128, 3), np.uint8)
+    inputs, targets, stepped = join([Pixels.encode(picture) for picture in pictures]), np.eye(4), []
+    for speed_up in (acceleration.accelerate, lambda design: design.network):
         keras.utils.set_random_seed(0)
-        network, optimizer = static.compact(4, 1).network, keras.optimizers.SGD(0.01, momentum=0.9)
-        model = speed_up(network, optimizer)
-        model.compile(optimizer, keras.losses.CategoricalCrossentropy(from_logits=True))
+        design = static.paper(4, 1)._replace(optimizer=keras.optimizers.SGD(1.0))
+        model, before = speed_up(design), design.network.get_weights()
+        model.compile(design.optimizer, keras.losses.CategoricalCrossentropy(from_logits=True))
         model.train_on_batch(inputs, targets)
-        stepped.append(network.get_weights())
-    for fast, stock in zip(*stepped, strict=True):
-        np.testing.assert_allclose(fast, stock, atol=2e-3)
+        stepped.append([new - old for new, old in zip(design.network.get_weights(), before, strict=True)])
+    pairs = [(fast, stock) for fast, stock in zip(*stepped, strict=True) if fast.any() or stock.any()]
+    errors = [np.linalg.norm(fast - stock) / np.linalg.norm(stock) for fast, stock in pairs]
+    assert np.quantile(errors, share) <= tolerance
 
 
 def test_a_sign_s_features_do_not_depend_on_framing_or_on_which_hand_leads(words):

@@ -1,12 +1,12 @@
-"""The same training step, made of TensorFlow's fastest kernels.
+"""The same training step, made of TensorFlow's fastest kernels for a CPU. What is saved stays the stock network."""
 
-Keras spells batch normalisation and optimiser updates as chains of element-wise operations, which on a CPU
-take longer than the convolutions. What is saved and exported stays the stock network.
-"""
-
+from pathlib import Path
 from typing import Any
 
 from signkiosk_export.framework import keras
+from signkiosk_train.networks.design import Design
+
+_CPU_INFO = Path("/proc/cpuinfo")
 
 
 def device_name() -> str:
@@ -14,38 +14,43 @@ def device_name() -> str:
     return f"{devices[0].split(':')[0].upper()} ({keras.backend.backend()})"
 
 
-def accelerate(network: keras.Model, optimizer: keras.optimizers.Optimizer) -> keras.Model:
-    """A model to train in place of `network`. It computes the same function on the very same weights."""
+def feature_precision() -> str:
+    """bfloat16 halves the time of convolutions on a processor that has it, and is far slower on any other."""
+    return "bfloat16" if _CPU_INFO.exists() and "_bf16" in _CPU_INFO.read_text() else "float32"
+
+
+def accelerate(design: Design) -> keras.Model:
+    """The model to train. It computes the design's function on the very same weights."""
+    model, optimizer = design.members or design.network, design.optimizer
     if device_name() != "CPU (tensorflow)":
-        return network
+        return model
     import tensorflow as tf
 
-    class FusedNorm(keras.layers.Layer):  # type: ignore[misc]
-        def __init__(self, stock: keras.layers.BatchNormalization) -> None:
-            super().__init__()
-            self.stock = stock
+    if design.blocks:
+        model = _with_fused_blocks(design)
+    # Keras spells an update as a chain of element-wise operations, each of which passes over all the weights.
+    apply, variables = optimizer.apply, design.network.trainable_variables
+    optimizer.build(variables)
+    update = tf.function(lambda gradients: apply(gradients), jit_compile=True)
 
-        def call(self, x: Any, training: bool = False) -> Any:
-            stock = self.stock
-            if not training:
-                return stock(x, training=False)
-            y, mean, variance = tf.compat.v1.nn.fused_batch_norm(x, stock.gamma, stock.beta, epsilon=stock.epsilon)
-            count = tf.cast(tf.reduce_prod(tf.shape(x)[:-1]), variance.dtype)
-            variance *= (count - 1) / count  # the kernel applies Bessel's correction, and Keras does not
-            for moving, current in ((stock.moving_mean, mean), (stock.moving_variance, variance)):
-                moving.assign(moving * stock.momentum + current * (1 - stock.momentum))
-            return y
+    def apply_compiled(gradients: Any, of: Any) -> None:
+        by_variable = dict(zip(map(id, of), gradients, strict=True))
+        update([by_variable[id(variable)] for variable in variables])
+
+    optimizer.apply = apply_compiled
+    return model
+
+
+def _with_fused_blocks(design: Design) -> keras.Model:
+    from signkiosk_train.networks.fused import FusedBlock
+
+    precision, starts = feature_precision(), {block.convolution: block for block in design.blocks}
+    ends = {}
 
     def call(layer: Any, *args: Any, **kwargs: Any) -> Any:
-        if isinstance(layer, keras.layers.BatchNormalization) and len(args[0].shape) == 4:
-            return FusedNorm(layer)(args[0])
-        if isinstance(layer, keras.layers.GlobalMaxPooling2D):  # pooling's gradient is cheaper than max's
-            return layer(keras.layers.MaxPooling2D(8, padding="same")(args[0]))
-        return layer(*args, **kwargs)
+        """A block's last layer gives the fused block's output, which leaves the stock layers out of the graph."""
+        if block := starts.get(layer):
+            ends[block.pooling] = FusedBlock(block, precision)(*args)
+        return ends[layer] if layer in ends else layer(*args, **kwargs)
 
-    twin = keras.models.clone_model(network, clone_function=lambda layer: layer, call_function=call)
-    optimizer.build(twin.trainable_variables)
-    apply = optimizer.apply
-    compiled = tf.function(lambda gradients: apply(gradients), jit_compile=True)
-    optimizer.apply = lambda gradients, variables=None: compiled(list(gradients))
-    return twin
+    return keras.models.clone_model(design.network, clone_function=lambda layer: layer, call_function=call)

@@ -82,11 +82,11 @@ def fit(
 
 
 def compiled(design: Design) -> keras.Model:
-    model = accelerate(design.members or design.network, design.optimizer)
+    model = accelerate(design)
     loss = keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=design.label_smoothing)
     model.compile(design.optimizer, loss, metrics=["accuracy"])
     if not design.optimizer.built:
-        design.optimizer.build(model.trainable_variables)
+        design.optimizer.build(design.network.trainable_variables)
     return model
 
 

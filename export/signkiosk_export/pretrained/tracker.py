@@ -12,7 +12,7 @@ import onnx
 from signkiosk import atomic
 from signkiosk.errors import SetupError
 from signkiosk_export.cache import cache_folder
-from signkiosk_export.tuning import layout
+from signkiosk_export.tuning import layout, pruning
 from signkiosk_export.tuning.editor import Editor
 
 NOTICE = (
@@ -59,7 +59,9 @@ def convert(name: str, tflite: Path) -> onnx.ModelProto:
     layout.channel_padding_as_convolution(graph)
     layout.mean_as_pooling(graph)
     _take_bgr_bytes(graph, centred=name == "face")
-    if name != "hand":
+    if name == "hand":
+        pruning.constant_channels(graph := Editor(graph.finish()))
+    else:
         _take_any_size(graph)
     return graph.finish()
 

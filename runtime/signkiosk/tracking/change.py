@@ -12,6 +12,7 @@ from signkiosk.tracking.regions import Region
 _CELL = 8  # pixels, unless that gives too few cells or too many
 _FEWEST_CELLS, _MOST_CELLS = 80 * 60, 240 * 135
 _CHANGE = 14  # grey levels; sensor noise averages out to less in a cell
+_ALIKE = 12  # grey levels, as a root mean square
 _PATCH = 20
 _SPECK = np.ones((2, 2), np.uint8)
 
@@ -33,6 +34,11 @@ def patch(picture: Picture, region: Region) -> Picture:
     """The middle of a hand's region, in cells about as wide as a finger."""
     left, top, right, bottom = region.box(0.4, picture)
     return resize(picture[top:bottom, left:right], _PATCH, _PATCH)
+
+
+def is_alike(before: Picture, picture: Picture, region: Region) -> bool:
+    """Whether a hand that has moved to `region` has about the shape of its patch from `before`."""
+    return cv2.norm(before, patch(picture, region), cv2.NORM_L2SQR) <= before.size * _ALIKE**2
 
 
 def is_slight(before: Picture, picture: Picture, region: Region, resting: bool) -> bool:

@@ -4,8 +4,10 @@ import cv2
 import numpy as np
 
 from signkiosk.arrays import Array, Picture
+from signkiosk.tracking.regions import Region
 
 _SKIN = np.array([0.68, 0.78, 1.0])
+_USUAL_RED = 185
 _LEVELS = np.arange(256)[:, None]
 
 
@@ -23,6 +25,19 @@ def evened(picture: Picture, lift: float = 1.0) -> Picture:
     middle = np.clip(np.mean(sample / peaks), 0.05, 0.95)
     curve = np.minimum(_LEVELS / peaks, 1) ** np.clip(lift * np.log(0.5) / np.log(middle), 0.4, 1.5)
     return _mapped(picture, 255 * curve * _SKIN**0.7)
+
+
+def tone_for(picture: Picture, face: Region) -> Array:
+    """(256,) uint8: the curve that makes this face, and so its owner's hands, about as bright as is usual."""
+    left, top, right, bottom = face.box(0.3, picture)
+    red = np.clip(np.median(_sample(picture[top:bottom, left:right])[:, 2]), 20, 240)
+    gamma = np.clip(np.log(_USUAL_RED / 255) / np.log(red / 255), 0.45, 1.3)
+    curve: Array = 255 * (_LEVELS.ravel() / 255) ** gamma
+    return curve.astype(np.uint8)
+
+
+def toned(picture: Picture, tone: Array | None) -> Picture:
+    return picture if tone is None else cv2.LUT(picture, tone)
 
 
 def _sample(picture: Picture) -> Array:

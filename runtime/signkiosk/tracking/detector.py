@@ -9,6 +9,7 @@ import numpy as np
 from signkiosk.arrays import Array, Box, Picture
 from signkiosk.preprocess.scaling import resize
 from signkiosk.sessions import Graphs
+from signkiosk.tracking.colour import toned
 
 _ANCHOR_LAYERS = ((8, 2), (16, 6))  # stride, and anchors in each cell
 _GRID = 32  # the palm network halves its input five times
@@ -34,6 +35,7 @@ def detect(
     *,
     within: Box | None = None,
     margin: int = 0,
+    tone: Array | None = None,
     frugal: bool = False,
 ) -> list[Detection]:
     """Best first. The part `within` the picture is scaled by `scale`, and given a black `margin` on each side."""
@@ -42,7 +44,7 @@ def detect(
     columns, rows = (_GRID * math.ceil((length + 2 * margin) / _GRID) for length in (width, height))
     x, y = (columns - width) // 2, (rows - height) // 2
     canvas = np.zeros((1, rows, columns, 3), np.uint8)
-    canvas[0, y : y + height, x : x + width] = resize(picture[top:bottom, left:right], width, height)
+    canvas[0, y : y + height, x : x + width] = toned(resize(picture[top:bottom, left:right], width, height), tone)
 
     offsets, logits = graphs.run(name, {"pixels": canvas}, frugal=frugal)
     likely = np.flatnonzero(logits.ravel() > math.log(threshold / (1 - threshold)))

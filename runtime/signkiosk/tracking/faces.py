@@ -10,6 +10,7 @@ from signkiosk.tracking.regions import Region
 REST_LINE = 2.7
 """A hand more than this many widths below the face's centre, about at the waist, is resting."""
 
+_GONE_LINE = 3.2  # below this, a hand is not worth following
 _THRESHOLD, _SURE, _DOUBT = 0.55, 0.8, 0.25
 _AS_NEAR = 0.72  # a face at least this large, against the largest, may be the signer's
 _SMALLEST_PALM = 0.33  # in widths of its owner's face
@@ -35,6 +36,10 @@ def nearest_faces(faces: list[Region]) -> list[Region]:
 def dwarfs(hand: Region, face: Region) -> bool:
     """Such a face is far behind the hand, or is a fingertip, and says nothing about where hands rest or reach."""
     return hand.side > _LARGEST_HAND * face.side
+
+
+def is_lowered(hand: Region, face: Region | None) -> bool:
+    return face is not None and hand.y > face.y + _GONE_LINE * face.side and not dwarfs(hand, face)
 
 
 def owner(palm: Region, faces: list[Region]) -> Region | None:

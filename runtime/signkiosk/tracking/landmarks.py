@@ -11,6 +11,7 @@ import numpy as np
 from signkiosk.arrays import Array, Picture
 from signkiosk.preprocess import shapes
 from signkiosk.sessions import Graphs
+from signkiosk.tracking.colour import toned
 from signkiosk.tracking.detector import Detection
 from signkiosk.tracking.regions import Region, angle_of, cut
 
@@ -59,8 +60,11 @@ def around_palm(palm: Detection) -> Region:
     )
 
 
-def locate(graphs: Graphs, picture: Picture, region: Region, *, frugal: bool = False) -> Hand:
-    points, presence, right, world = graphs.run("hand", {"pixels": cut(picture, region, SIZE)[None]}, frugal=frugal)
+def locate(
+    graphs: Graphs, picture: Picture, region: Region, *, tone: Array | None = None, frugal: bool = False
+) -> Hand:
+    pixels = toned(cut(picture, region, SIZE), tone)
+    points, presence, right, world = graphs.run("hand", {"pixels": pixels[None]}, frugal=frugal)
     points = (points.reshape(21, 3) - (SIZE / 2, SIZE / 2, 0)) * (region.side / SIZE)
     points[:, :2] = points[:, :2] @ region.turn + (region.x, region.y)
     world = world.reshape(21, 3)

@@ -16,18 +16,19 @@ SWEEP_SECONDS = 2.0
 """A still scene is searched this often, in case a hand was missed as it came."""
 
 _WIDE_SECONDS = 0.6
+_OTHER_HAND_SECONDS = 0.12  # between looks for a second hand, which most signs never bring
 _LARGEST_LOOK = 208  # the side of the square with as many pixels as the detector gets at most
 _FEWEST_CELLS = 4
 # The width of the signer's face in the detector's pixels, and the least score of a palm. A signer who moves
 # with no hand in sight gets the closer look on every other frame, as one scale finds what another misses.
-_USUAL, _CLOSER = (34, 0.35), (48, 0.2)
+_USUAL, _CLOSER = (34, 0.42), (48, 0.3)
 
 
 class PalmSearch:
     def __init__(self, graphs: Graphs) -> None:
         self._graphs = graphs
         self._searched: Picture | None = None
-        self._sweep_time = self._wide_time = -math.inf
+        self._time = self._sweep_time = self._wide_time = -math.inf
         self._closer = False
 
     def palms(
@@ -38,8 +39,12 @@ class PalmSearch:
         faces: list[Region],
         followed: list[Region],
         lost: list[Region],
+        tone: Array | None,
     ) -> list[Detection]:
         """`small` is the picture's thumbnail, and `faces` are of those who may be signing."""
+        if followed and not lost and time - self._time < _OTHER_HAND_SECONDS:
+            return []
+        self._time = time
         height, width = picture.shape[:2]
         cell = width / small.shape[1]
         first = self._searched is None
@@ -68,7 +73,8 @@ class PalmSearch:
         left, right = _widened(x, x + columns, scale, width)
         top, bottom = _widened(y, y + rows, scale, height)
         scale = min(scale, _LARGEST_LOOK / math.sqrt((right - left) * (bottom - top)))
-        return detect(self._graphs, "palm", picture, scale, threshold, within=(left, top, right, bottom), frugal=True)
+        box = left, top, right, bottom
+        return detect(self._graphs, "palm", picture, scale, threshold, within=box, tone=tone, frugal=True)
 
 
 def _reach(shape: tuple[int, ...], faces: list[Region], cell: float) -> Array:

@@ -1,25 +1,25 @@
 """Follow one signer's hands from frame to frame.
 
-A followed hand costs one run of the landmark network, or none while it keeps still. The palm detector
-runs only while a hand is missing.
+A followed hand costs one run of the landmark network a frame, half as many while it keeps its shape, and none
+while it keeps still. The palm detector runs only while a hand is missing.
 """
 
 import itertools
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from signkiosk.arrays import Array, Picture
 from signkiosk.sessions import Graphs
-from signkiosk.tracking import change
-from signkiosk.tracking.colour import in_colour
+from signkiosk.tracking import change, flow
+from signkiosk.tracking.colour import in_colour, tone_for
 from signkiosk.tracking.detector import Detection
-from signkiosk.tracking.faces import REST_LINE, dwarfs, find_faces, nearest_faces, owner
+from signkiosk.tracking.faces import REST_LINE, dwarfs, find_faces, is_lowered, nearest_faces, owner
 from signkiosk.tracking.landmarks import Hand, around_palm, locate, misfit
 from signkiosk.tracking.regions import Region
 from signkiosk.tracking.search import SWEEP_SECONDS, PalmSearch
+from signkiosk.tracking.track import Track
 
 _PRESENT, _NEWLY_PRESENT = 0.5, 0.6
 _FACE_SECONDS = 0.6
@@ -35,37 +35,16 @@ class Sighting(NamedTuple):
     """Whether anything in the picture changed since the frame before."""
 
 
-@dataclass
-class _Track:
-    identity: int
-    hand: Hand
-    time: float
-    velocity: Array
-    patch: Picture
-    """The hand's region, tiny, as it was when the landmarks were found."""
-    settled: bool = False
-    """Whether the landmarks came from a region that earlier landmarks chose, which makes them precise."""
-
-    def expected(self, time: float) -> Region:
-        region = self.hand.region
-        x, y = (region.x, region.y) + 0.6 * self.velocity * min(time - self.time, 0.15)
-        return region._replace(x=x, y=y)
-
-    def move(self, hand: Hand, picture: Picture, time: float) -> None:
-        self.settled = misfit(self.hand.region, hand) < 1
-        self.velocity = np.subtract(hand.region[:2], self.hand.region[:2]) / max(time - self.time, 1e-3)
-        self.hand, self.time, self.patch = hand, time, change.patch(picture, hand.region)
-
-
 class Tracker:
     """Holds one video's state. Frames must be of one size, with rising times."""
 
     def __init__(self, graphs: Graphs) -> None:
         self._graphs = graphs
-        self._tracks: list[_Track] = []
+        self._tracks: list[Track] = []
         self._identities = itertools.count()
         self._faces: list[Region] = []
         self._signer: Region | None = None
+        self._tone: Array | None = None
         self._previous: Picture | None = None
         self._search = PalmSearch(graphs)
         self._faces_time = self._face_seen = self._time = -math.inf
@@ -81,7 +60,7 @@ class Tracker:
         if len(self._seen(time)) < 2:
             faces = [self._signer] if self._signer else nearest_faces(self._faces)
             followed = [track.hand.region for track in self._seen(time)]
-            for palm in self._search.palms(picture, small, time, faces, followed, lost):
+            for palm in self._search.palms(picture, small, time, faces, followed, lost, self._tone):
                 self._consider(picture, palm, time)
         self._tracks = [track for track in self._tracks if time - track.time < _MEMORY_SECONDS]
         if not self._tracks:
@@ -89,7 +68,7 @@ class Tracker:
         face = self._signer or next(iter(self._faces), None)
         return Sighting(time, {track.identity: track.hand for track in self._seen(time)}, face, moved)
 
-    def _seen(self, time: float) -> list[_Track]:
+    def _seen(self, time: float) -> list[Track]:
         return [track for track in self._tracks if track.time == time]
 
     def _update_faces(self, picture: Picture, time: float) -> None:
@@ -108,6 +87,8 @@ class Tracker:
             self._faces, self._face_seen = found, time
         elif time - self._face_seen > _MEMORY_SECONDS:
             self._faces = []
+        face = self._signer or next(iter(self._faces), None)
+        self._tone = tone_for(picture, face) if face else None
 
     def _follow(self, picture: Picture, time: float) -> list[Region]:
         """Move each hand of the frame before into this one. Returns where those that got away last were."""
@@ -118,17 +99,24 @@ class Tracker:
             if (track.settled or resting) and change.is_slight(track.patch, picture, track.hand.region, bool(resting)):
                 track.time, track.velocity = time, np.zeros(2)
                 continue
-            hand = self._locate(picture, track.expected(time))
-            if hand.presence > _PRESENT and not self._is_known(hand, time):
+            if track.carry(expected := track.expected(picture, time), picture, time):
+                continue
+            hand = self._locate(picture, expected)
+            if hand and hand.presence > _PRESENT and not self._is_known(hand, time):
                 track.move(hand, picture, time)
             else:
                 lost.append(track.hand.region)
         return lost
 
-    def _locate(self, picture: Picture, region: Region) -> Hand:
-        hand = locate(self._graphs, picture, region, frugal=True)
+    def _locate(self, picture: Picture, region: Region) -> Hand | None:
+        """None for a hand that has left the picture, or hangs far below where signs are made."""
+        if not (0 < region.x < picture.shape[1] and 0 < region.y < picture.shape[0]) or is_lowered(
+            region, self._signer
+        ):
+            return None
+        hand = locate(self._graphs, picture, region, tone=self._tone, frugal=True)
         if hand.presence > 0.2 and misfit(region, hand) > 2:  # a fast hand lies at the region's edge
-            again = locate(self._graphs, picture, hand.region, frugal=True)
+            again = locate(self._graphs, picture, hand.region, tone=self._tone, frugal=True)
             return again if again.presence > hand.presence - 0.1 else hand
         return hand
 
@@ -140,7 +128,7 @@ class Tracker:
         if self._faces and face not in ([self._signer] if self._signer else nearest_faces(self._faces)):
             return
         hand = self._locate(picture, around_palm(palm))
-        if hand.presence < _NEWLY_PRESENT or self._is_known(hand, time):
+        if not hand or hand.presence < _NEWLY_PRESENT or self._is_known(hand, time):
             return
         self._signer = face
         if face and dwarfs(hand.region, face):
@@ -155,9 +143,8 @@ class Tracker:
             same.move(hand, picture, time)
             same.velocity = np.zeros(2)
         else:
-            self._tracks.append(
-                _Track(next(self._identities), hand, time, np.zeros(2), change.patch(picture, hand.region))
-            )
+            looks = change.patch(picture, hand.region), flow.surroundings(picture, hand)
+            self._tracks.append(Track(next(self._identities), hand, time, np.zeros(2), *looks))
 
     def _is_known(self, hand: Hand, time: float) -> bool:
         return any(hand.is_same(track.hand) for track in self._seen(time))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from signkiosk_export.framework import keras
+from signkiosk_train.networks.cbam import Block
 
 
 class Design(NamedTuple):
@@ -12,6 +13,8 @@ class Design(NamedTuple):
     label_smoothing: float = 0.0
     members: keras.Model | None = None
     """If the network is a mean of several: their logits side by side, so that each learns for itself."""
+    blocks: tuple[Block, ...] = ()
+    """Its CBAM blocks, for which a CPU has a faster training step."""
 
 
 def ensemble(
