@@ -132,7 +132,7 @@ class Tracker:
             return
         self._signer = face
         if face and dwarfs(hand.region, face):
-            self._signer, self._faces = None, []
+            self._signer, self._faces, self._tone = None, [], None
         missing = [track for track in self._tracks if track.time < time]
         same = min(
             missing,
