@@ -20,6 +20,7 @@ from signkiosk_export.framework import keras
 from signkiosk_export.pretrained import with_pretrained
 from signkiosk_export.trained import FINAL, NETWORK, Trained
 from signkiosk_export.tuning.heads import tune
+from signkiosk_export.tuning.pruning import silent_units
 
 Precision = Literal["fp32", "int8"]
 
@@ -44,9 +45,9 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
     plain = from_keras(network)
     if odd := {node.op_type for node in plain.graph.node if node.domain or not _is_plain(node.op_type)}:
         raise ModelError(out, f"not written: the network converts to {', '.join(sorted(odd))}, not to plain ONNX")
-    head = tune(plain)
+    inputs = [EXTRACTORS[trained.manifest.extractor].encode(probe) for probe in trained.probes]
+    head = silent_units(tune(plain), inputs)
     manifest, graphs = with_pretrained(trained.manifest, {HEAD: head.SerializeToString()})
-    inputs = [EXTRACTORS[manifest.extractor].encode(probe) for probe in trained.probes]
 
     with atomic.replacing(out) as scratch:
         write_model(scratch, manifest, graphs)

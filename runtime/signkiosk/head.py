@@ -50,6 +50,7 @@ class Head:
 
     def logits(self, observation: Array, *, frugal: bool = False) -> Array:
         """(outputs,), of all labels."""
+        frugal = frugal or not self._extractor.large_head
         views = self._extractor.graphs.run(HEAD, self._extractor.encode(observation), frugal=frugal)[0]
         mean: Array = views[0] if len(views) == 1 else views.mean(0)
         return mean

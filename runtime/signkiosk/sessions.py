@@ -8,6 +8,7 @@ import threading
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
+import numpy as np
 import onnxruntime
 
 from signkiosk.arrays import Array, Inputs
@@ -16,6 +17,7 @@ from signkiosk.errors import ModelError, SetupError, UsageError
 Device = Literal["auto", "cpu", "cuda"]
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_USUAL_SIDE = 192
 _MAX_DEFAULT_THREADS = 4  # these networks are too small to gain from more
 
 log = logging.getLogger(__name__)
@@ -71,10 +73,15 @@ class Graphs:
         """Run one graph. `frugal` runs it on this thread alone: later, but for less CPU time in all."""
         session = self.session(name, frugal=frugal)
         try:
-            outputs: list[Array] = session.run(None, inputs)
+            outputs: list[Array] = _run_bound(session, inputs) if self.on_gpu else session.run(None, inputs)
         except Exception as error:  # onnxruntime's errors have no narrower base
             raise ModelError(self._source, f"graph {name} failed: {error}") from error
         return outputs
+
+    def warm_up(self) -> None:
+        """Run each graph once. CUDA loads its kernels on first use, which would stall a visitor's first frames."""
+        for name in self._graphs:
+            self.run(name, {entry.name: _zeros(entry) for entry in self.session(name).get_inputs()})
 
     def session(self, name: str, *, frugal: bool = False) -> Any:
         alone = frugal or self.on_gpu or self.kept_to_this_thread
@@ -105,6 +112,25 @@ def cuda_fault(graph: bytes) -> str | None:
     return f"the CUDA provider's libraries or the driver did not load; {remedy}"
 
 
+def _run_bound(session: Any, inputs: Inputs) -> list[Array]:
+    """Each input is copied to the device once, and each output straight back."""
+    binding = session.io_binding()
+    contiguous = {name: np.ascontiguousarray(array) for name, array in inputs.items()}  # they must outlive the run
+    for name, array in contiguous.items():
+        binding.bind_cpu_input(name, array)
+    for output in session.get_outputs():
+        binding.bind_output(output.name)
+    session.run_with_iobinding(binding)
+    outputs: list[Array] = binding.copy_outputs_to_cpu()
+    return outputs
+
+
+def _zeros(entry: Any) -> Array:
+    """An input of one batch. A length that may vary is a detector's height or width."""
+    shape = [length if isinstance(length, int) else _USUAL_SIDE for length in entry.shape[1:]]
+    return np.zeros((1, *shape), np.uint8 if entry.type == "tensor(uint8)" else np.float32)
+
+
 def _compile(graph: bytes, provider: str, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -112,7 +138,9 @@ def _compile(graph: bytes, provider: str, threads: int) -> Any:
     # Threads may spin between the nodes of one run, but sleep between frames.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.load_model_format", "ONNX")
+    # The detectors take any size, and by default cuDNN would try out all its algorithms on each new one.
+    settings = {"cudnn_conv_algo_search": "HEURISTIC"} if provider == _CUDA else {}
     # Left on, the fallback prints to standard output and carries on with the CPU.
-    session = onnxruntime.InferenceSession(graph, options, providers=[provider], enable_fallback=0)
+    session = onnxruntime.InferenceSession(graph, options, providers=[(provider, settings)], enable_fallback=0)
     session.disable_fallback()
     return session

@@ -1,5 +1,6 @@
 """Train one network: seeded, and resumable to the same result."""
 
+import logging
 import math
 import pkgutil
 import random
@@ -23,6 +24,8 @@ from signkiosk_train.recipes.recipe import Examples, Recipe, join
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20.0
 _HELD_OUT_POINTS = 15
+
+log = logging.getLogger(__name__)
 
 
 def fit(
@@ -131,6 +134,9 @@ def _restore(checkpoint: Path, state: list[Any]) -> list[list[float]]:
     if not checkpoint.exists():
         return []
     with np.load(checkpoint) as saved:
+        if [saved[name].shape for name in saved if name != "curve"] != [tuple(variable.shape) for variable in state]:
+            log.warning("%s was begun with another release's network, and starts again", checkpoint.parent.name)
+            return []
         for index, variable in enumerate(state):
             variable.assign(saved[f"arr_{index}"])
         return list(saved["curve"].tolist())

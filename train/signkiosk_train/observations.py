@@ -102,6 +102,8 @@ def _views(recipe: Recipe, sample: Sample, rng: np.random.Generator) -> Iterator
     extractor = _extractor(recipe)
     if isinstance(extractor, ClipExtractor):
         yield extractor.observe_file(sample.path, span=sample.span)
+        if recipe.other_take:
+            yield extractor.observe(recipe.other_take(extractor.read(sample.path, sample.span), rng))
         return
     picture = extractor.read(sample.path, sample.box)
     yield extractor.observe(picture)
@@ -119,7 +121,9 @@ def _fingerprint(recipe: Recipe) -> str:
     """Changes with the networks and with the code that decides what is observed."""
     package = Path(signkiosk.__file__).parent
     sources = [path for pattern in _SHAPING_CODE for path in sorted(package.glob(pattern))]
-    sources += [Path(inspect.getfile(code)) for code in (recipe.extractor, recipe.other_views) if code]
+    sources += [
+        Path(inspect.getfile(code)) for code in (recipe.extractor, recipe.other_views, recipe.other_take) if code
+    ]
     parts = [ast.dump(ast.parse(path.read_bytes())).encode() for path in sources]
     parts += pretrained_graphs(recipe.extractor.graph_names).values()
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

@@ -47,6 +47,10 @@ class Outcome:
         """The folds behind the headline figure: all of them, or the last of the official split."""
         return self.scored[-1:] if self.settings.split == "official" else self.scored
 
+    @property
+    def _latest(self) -> FoldResult:
+        return list(self.results.values())[-1]
+
     def answers(self, folds: list[Fold]) -> tuple[Array, Array]:
         """Targets and answers for the held-out samples of `folds`."""
         logits, targets = self._pooled(folds)
@@ -56,10 +60,9 @@ class Outcome:
 
     def summary(self) -> metrics.Metrics:
         targets, answered = self.answers(self.headline)
-        any_result = next(iter(self.results.values()))
         return metrics.Metrics(
             recipe=self.recipe.name,
-            parameters=any_result.parameters,
+            parameters=self._latest.parameters,
             device=", ".join(sorted({result.device for result in self.results.values()})),
             accuracy=self._accuracy(),
             folds=[metrics.scores(self.title(fold), *self.answers([fold])) for fold in self.scored],
@@ -77,7 +80,7 @@ class Outcome:
         return Trained(self._manifest(), probes, self.targets[chosen])
 
     def _manifest(self) -> Manifest:
-        data, any_result = self.survey.data, next(iter(self.results.values()))
+        data = self.survey.data
         trained_on = [self.survey.items[index] for index in self.folds[-1].train]
         origins = Counter(item.sample.origin for item in trained_on)
         return Manifest(
@@ -86,9 +89,9 @@ class Outcome:
             preprocessing=self.recipe.extractor.settings,
             sign_language=data.sign_language or "not stated",
             labels=self.settings.labels,
-            no_sign_output=any_result.logits.shape[1] > len(self.settings.labels),
+            no_sign_output=self._latest.logits.shape[1] > len(self.settings.labels),
             thresholds=self._calibration(),
-            parameters=any_result.parameters,
+            parameters=self._latest.parameters,
             data=[DataCredit(name, count, data.terms[name]) for name, count in origins.items()],
             accuracy=self._accuracy(),
             sketches=sketches(self.recipe, trained_on),
@@ -108,7 +111,9 @@ class Outcome:
         return [accuracy(int((targets == answered)[of].sum()), int(of.sum()), how) for of, how in parts if of.any()]
 
     def _calibration(self) -> Calibration:
-        folds = [fold for fold in self.scored if fold.name != FINAL]
+        """Folds that another release's network trained say nothing of this one's confidence."""
+        alike = {name for name, result in self.results.items() if result.parameters == self._latest.parameters}
+        folds = [fold for fold in self.scored if fold.name in alike - {FINAL}]
         found = calibrate(*self._pooled(folds), len(self.settings.labels), self._method(folds)) if folds else None
         return found or self.recipe.uncalibrated
 

@@ -1,12 +1,19 @@
 """Drop the parts of a network that add nothing to its answers."""
 
+from collections.abc import Sequence
+
 import numpy as np
+import onnx
 from onnx import NodeProto
 
-from signkiosk.arrays import Array
+from signkiosk.arrays import Array, Inputs
+from signkiosk.sessions import Graphs
 from signkiosk_export.tuning.editor import Editor, attributes
 
 _VECTOR = 16  # onnxruntime pads channels to a multiple of this
+_LARGE = 4_000_000  # weights; a smaller layer stays in the processor's cache
+_FEWEST_INPUTS = 300
+_MARGIN = 0.5  # standard deviations of a unit's input
 
 
 def constant_channels(graph: Editor) -> None:
@@ -28,6 +35,30 @@ def constant_channels(graph: Editor) -> None:
         (clip,) = graph.consumers(depthwise.output[0])
         values = biases[dead].clip(*(graph.constants[name] for name in clip.input[1:]))
         _absorb(graph, clip, dead, values)
+
+
+def silent_units(model: onnx.ModelProto, inputs: Sequence[Inputs]) -> onnx.ModelProto:
+    """Without the units of a large dense layer that none of the run's samples comes near to firing.
+
+    Three in four of the static paper's die in training, and reading their weights takes longer than all the
+    convolutions.
+    """
+    graph = Editor(model)
+    large = [n for n in graph.find("MatMul") if np.size(graph.constants.get(n.input[1], 0)) >= _LARGE]
+    chain = large[:1]
+    while 0 < len(chain) < 4 and len(readers := graph.consumers(chain[-1].output[0])) == 1:
+        chain += readers
+    if [node.op_type for node in chain] != ["MatMul", "Add", "Relu", "MatMul"] or len(inputs) < _FEWEST_INPUTS:
+        return model
+    product, total, _, reader = chain
+    part = onnx.utils.Extractor(graph.model).extract_model(list(inputs[0]), list(total.output))
+    opened = Graphs({"units": part.SerializeToString()})
+    levels = np.concatenate([opened.run("units", views)[0] for views in inputs])
+    reach = (levels.max(0) + _MARGIN * levels.std(0)) * np.linalg.norm(graph.constants[reader.input[1]], axis=1)
+    kept = np.sort(np.argsort(-reach)[: _VECTOR * (np.count_nonzero(reach > 1e-5) // _VECTOR + 1)])
+    for node, axis in ((product, 1), (total, 0), (reader, 0)):
+        node.input[1] = graph.constant(graph.constants[node.input[1]].take(kept, axis))
+    return graph.finish()
 
 
 def _absorb(graph: Editor, source: NodeProto, channels: Array, values: Array) -> None:

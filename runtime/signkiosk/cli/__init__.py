@@ -5,7 +5,6 @@ import os
 import pkgutil
 import sys
 import warnings
-from importlib.metadata import entry_points
 from typing import Any
 
 import click
@@ -14,18 +13,23 @@ from signkiosk.errors import SignkioskError, UsageError
 from signkiosk.requirements import remedy_for
 
 _VERBS = ("predict", "live", "serve", "evaluate", "bench", "inspect", "doctor")
-_PLUGINS = "signkiosk.commands"
+
+
+def _plugins() -> Any:
+    from importlib.metadata import entry_points  # which takes a tenth as long as the first label
+
+    return entry_points(group="signkiosk.commands")
 
 
 class _Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_VERBS, *sorted(entry_points(group=_PLUGINS).names)]
+        return [*_VERBS, *sorted(_plugins().names)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         command: click.Command | None = None
         if cmd_name in _VERBS:
             command = pkgutil.resolve_name(f"signkiosk.cli.{cmd_name}:{cmd_name}")
-        elif found := entry_points(group=_PLUGINS, name=cmd_name):
+        elif found := _plugins().select(name=cmd_name):
             command = next(iter(found)).load()
         return command
 

@@ -24,7 +24,11 @@ def model(command: Command) -> Command:
 
     @functools.wraps(command)
     def loading(model: Path | None, allow: str | None, device: Any, threads: int | None, **rest: Any) -> None:
-        command(model=signkiosk.load(model, allow=allow, device=device, threads=threads), **rest)
+        loaded = signkiosk.load(model, allow=allow, device=device, threads=threads)
+        import cv2
+
+        cv2.setNumThreads(loaded.graphs.threads)  # its pool serves the whole process, so `load` leaves it alone
+        command(model=loaded, **rest)
 
     return _applied(
         loading,

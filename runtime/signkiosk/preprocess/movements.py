@@ -15,7 +15,7 @@ STEPS = 20
 
 _HAND_IN_FACES = 0.5
 _USUAL_HEIGHT = 1.2  # where hands sign, for a clip with no face in it
-_LONGEST_GAP = 0.35  # seconds for which a hand that the tracker lost is taken to be still there
+_LONGEST_GAP = 0.6  # seconds for which a hand that the tracker lost is taken to be still there
 _CLEAR_LEAD = 0.3
 _TIPS = [0, 4, 8, 12, 20]
 
@@ -82,7 +82,9 @@ def follow(sightings: Array) -> Movement:
     points = (hands["points"] - np.array([x, y, 0], np.float32)) / width
 
     # One frame's word on which hand this is can be wrong, so the hand's whole stay in view has a say.
-    rightness = 2 * hands["right"] - 1 - 0.4 * np.tanh(shapes.centre(points)[..., 0])
+    # So has the side of the body on which the forearm lies.
+    forearm = 3 * points[..., 0, 0] - 2 * points[..., 9, 0]
+    rightness = (2 * hands["right"] - 1) * hands["presence"] ** 6 - np.tanh(forearm)
     _, stay = np.unique(sightings["identities"][seen], return_inverse=True)
     rightness[seen] = 0.3 * rightness[seen] + (np.bincount(stay, rightness[seen]) / np.bincount(stay))[stay]
     rightness[~seen] = 0

@@ -6,6 +6,7 @@ Landmark 0 is the wrist. Then come four for each finger from the thumb on, from 
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from signkiosk.arrays import Array, Picture
@@ -17,8 +18,9 @@ from signkiosk.tracking.regions import Region, angle_of, cut
 
 SIZE = 224
 
+_MIDDLE = (SIZE / 2, SIZE / 2, 0)
 _STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # no fingertips, which would make the region pulse
-_SAME_HAND = 0.085  # mean distance between landmarks, in sides of the region
+_SAME_HAND = 0.085
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +45,17 @@ class Hand:
         x, y = ((low + high) / 2 - (0, 0.1 * (high - low)[1])) @ turn
         return Region(x, y, max(2 * (high - low).max(), 1.0), angle)
 
+    def gap(self, other: "Hand") -> float:
+        """The mean distance between their landmarks, in sides of the larger region."""
+        pixels = np.linalg.norm(self.points[:, :2] - other.points[:, :2], axis=1).mean()
+        return float(pixels / max(self.region.side, other.region.side))
+
     def is_same(self, other: "Hand") -> bool:
-        gap = np.linalg.norm(self.points[:, :2] - other.points[:, :2], axis=1).mean()
-        return bool(gap < _SAME_HAND * max(self.region.side, other.region.side))
+        return self.gap(other) < _SAME_HAND
+
+    def averaged(self, other: "Hand") -> "Hand":
+        points, world = (self.points + other.points) / 2, (self.world + other.world) / 2
+        return Hand(points, world, max(self.presence, other.presence), (self.right + other.right) / 2)
 
     def covers(self, palm: Detection) -> bool:
         centre = shapes.centre(self.points)[:2]
@@ -65,11 +75,22 @@ def locate(
 ) -> Hand:
     pixels = toned(cut(picture, region, SIZE), tone)
     points, presence, right, world = graphs.run("hand", {"pixels": pixels[None]}, frugal=frugal)
-    points = (points.reshape(21, 3) - (SIZE / 2, SIZE / 2, 0)) * (region.side / SIZE)
+    return _placed(region, points.reshape(21, 3) - _MIDDLE, world.reshape(21, 3), presence.item(), right.item())
+
+
+def locate_mirrored(graphs: Graphs, picture: Picture, region: Region) -> Hand:
+    """`locate`, by way of the region's mirror image, in which the network makes other errors."""
+    points, presence, right, world = graphs.run("hand", {"pixels": cv2.flip(cut(picture, region, SIZE), 1)[None]})
+    points = (points.reshape(21, 3) - _MIDDLE) * shapes.MIRROR
+    return _placed(region, points, world.reshape(21, 3) * shapes.MIRROR, presence.item(), 1 - right.item())
+
+
+def _placed(region: Region, points: Array, world: Array, presence: float, right: float) -> Hand:
+    """From the network's pixels about the region's middle, and along its axes."""
+    points = points * (region.side / SIZE)
     points[:, :2] = points[:, :2] @ region.turn + (region.x, region.y)
-    world = world.reshape(21, 3)
     world[:, :2] = world[:, :2] @ region.turn
-    return Hand(points, world, presence.item(), right.item())
+    return Hand(points, world, presence, right)
 
 
 def misfit(used: Region, hand: Hand) -> float:

@@ -21,7 +21,7 @@ _LARGEST_LOOK = 208  # the side of the square with as many pixels as the detecto
 _FEWEST_CELLS = 4
 # The width of the signer's face in the detector's pixels, and the least score of a palm. A signer who moves
 # with no hand in sight gets the closer look on every other frame, as one scale finds what another misses.
-_USUAL, _CLOSER = (34, 0.42), (48, 0.3)
+_USUAL, _CLOSER = (34, 0.38), (48, 0.2)
 
 
 class PalmSearch:

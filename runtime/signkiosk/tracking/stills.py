@@ -6,12 +6,13 @@ from signkiosk.arrays import Picture
 from signkiosk.sessions import Graphs
 from signkiosk.tracking.colour import evened, in_colour
 from signkiosk.tracking.detector import Detection, detect
-from signkiosk.tracking.landmarks import Hand, around_palm, locate, misfit
+from signkiosk.tracking.landmarks import Hand, around_palm, locate, locate_mirrored, misfit
 from signkiosk.tracking.regions import Region
 
 _PALM_THRESHOLD = 0.2  # low, as the landmark network has the last word
 _PRESENT, _SURE = 0.6, 0.93
 _TOLERANCES = (0.45, 0.8)  # of the misfit after the first pass, and after the second
+_AGREEMENT = 0.035  # of the gap between two looks
 _SMALLEST = 40  # pixels across a hand's region; under that its fingers cannot be told apart
 _BYSTANDER = 0.5  # a hand this much smaller than the largest is somebody else's
 
@@ -38,17 +39,21 @@ def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
 
 
 def _settle(graphs: Graphs, picture: Picture, region: Region) -> Hand:
-    """Locate a hand, and again from its own landmarks while the region fits it badly."""
-    hand = locate(graphs, picture, region)
-    for tolerance in _TOLERANCES:
+    """Locate a hand, and again from its own landmarks while the region fits it badly.
+
+    Every other look is in a mirror, and two sure looks that agree are averaged.
+    """
+    best = hand = locate(graphs, picture, region)
+    for tolerance, look in zip(_TOLERANCES, (locate_mirrored, locate), strict=True):
         if hand.presence < 0.05 or (misfit(region, hand) < tolerance and hand.presence > _SURE):
             break
         region = hand.region
-        again = locate(graphs, picture, region)
+        again = look(graphs, picture, region)
         if again.presence < hand.presence - 0.1:
             break
-        hand = again
-    return hand
+        agree = hand.presence > _SURE and hand.gap(again) < _AGREEMENT and abs(hand.right - again.right) < 0.5
+        best, hand = again.averaged(hand) if agree else again, again
+    return best
 
 
 def _looks(graphs: Graphs, picture: Picture) -> Iterator[tuple[Picture, list[Detection]]]:

@@ -6,7 +6,7 @@ from signkiosk.manifest import Calibration
 from signkiosk.media.files import CLIP_SUFFIXES
 from signkiosk_train.recipes.close_ups import CloseUps, surroundings
 from signkiosk_train.recipes.handshapes import Handshapes
-from signkiosk_train.recipes.mishaps import harder_copies
+from signkiosk_train.recipes.mishaps import harder_copies, mirrored_take
 from signkiosk_train.recipes.recipe import Recipe
 from signkiosk_train.recipes.signs import Signs
 
@@ -46,6 +46,7 @@ RECIPES = {
             min_steps=500,
             mixup=0.3,
             feeder=Signs,
+            other_take=mirrored_take,
             uncalibrated=Calibration(temperature=0.6, predict=0.1),
             invents_no_sign=True,
         ),

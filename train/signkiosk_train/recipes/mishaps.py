@@ -1,14 +1,24 @@
-"""Harder copies of a picture, so that `letters` learns from landmarks as the tracker finds them in the world."""
+"""Harder copies of pictures and clips, so that a head learns from landmarks as the tracker finds them in the world."""
+
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
 
 from signkiosk.arrays import Picture
 from signkiosk.datasets import Sample
+from signkiosk.media.clips import Frame
 from signkiosk.preprocess.scaling import resize
 from signkiosk_train.recipes.lighting import cut_out_mask, desaturate, lay_on, relight, soften
 
 _LONGEST = 480
+
+
+def mirrored_take(frames: Iterable[Frame], rng: np.random.Generator) -> Iterator[Frame]:
+    """In a mirror and in other light, where the tracker makes other mistakes."""
+    light = rng.integers(2**32)
+    for picture, time in frames:
+        yield Frame(relight(cv2.flip(picture, 1), np.random.default_rng(light), 0.4), time)
 
 
 def harder_copies(sample: Sample, picture: Picture, rng: np.random.Generator) -> list[Picture]:

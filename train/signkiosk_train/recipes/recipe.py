@@ -1,6 +1,6 @@
 """What a recipe is: an extractor, a head, and how to train it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,6 +9,7 @@ from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.datasets import Sample
 from signkiosk.extractors import EXTRACTORS, ExtractorClass
 from signkiosk.manifest import Calibration, ExtractorName
+from signkiosk.media.clips import Frame
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Recipe:
     feeder: type[Feeder] = Feeder
     other_views: Callable[[Sample, Picture, np.random.Generator], list[Picture]] | None = None
     """More pictures to observe for a sample, given the one that the runtime would observe."""
+    other_take: Callable[[Iterable[Frame], np.random.Generator], Iterable[Frame]] | None = None
+    """A changed copy of a clip's frames, to observe as well."""
     uncalibrated: Calibration = field(default_factory=Calibration)
     """Usual values, for a run without enough held-out predictions."""
     invents_no_sign: bool = False

@@ -15,13 +15,11 @@ _NO_SIGN_SHARE = 0.03
 class Signs(Feeder):
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
         super().__init__(examples, extractor)
-        self._clips = []
-        for views in examples.observations:
-            times, movement = views[0]["time"].copy(), movements.follow(views[0])
-            self._clips.append((times, movement, movements.signing_span(times, movement)))
+        self._takes = [[_followed(v) for v in views if extractor.sees_hand(v)] for views in examples.observations]
         self._edges = [
             (times, movement, moment)
-            for times, movement, span in self._clips
+            for takes in self._takes
+            for times, movement, span in takes
             for moment, end in zip(span, times[[0, -1]], strict=True)
             if abs(moment - end) > 0.2  # a clip that is cut close to the sign shows no rest
         ]
@@ -35,7 +33,7 @@ class Signs(Feeder):
 
     def _retimed(self, index: int, rng: np.random.Generator) -> Movement:
         """Cut a little early or late, as a stream cuts it, and at an uneven pace."""
-        times, movement, (start, end) = self._clips[index]
+        times, movement, (start, end) = self._takes[index][rng.integers(len(self._takes[index]))]
         first, last = np.array([start, end]) + (end - start) * rng.uniform(-0.05, 0.22, 2) * (1, -1)
         pace = np.interp(np.linspace(0, 3, STEPS), range(4), np.exp(rng.normal(0, 0.35, 4))).cumsum()
         sign = movement.at(times, first + (last - first) * (pace - pace[0]) / (pace[-1] - pace[0]))
@@ -61,6 +59,11 @@ class Signs(Feeder):
             sign.points[:, side] = other.points[0, side] - shapes.centre(other.points[0, side]) + place
             sign.world[:, side], sign.present[:, side] = other.world[0, side], 1
         return sign
+
+
+def _followed(sightings: Array) -> tuple[Array, Movement, tuple[float, float]]:
+    times, movement = sightings["time"].copy(), movements.follow(sightings)
+    return times, movement, movements.signing_span(times, movement)
 
 
 def _by_someone_else(signs: Movement, rng: np.random.Generator) -> Movement:
