@@ -148,3 +148,9 @@ def test_what_a_stream_keeps_does_not_grow(request, name):
             state = {key: value for key, value in vars(stream._spotter).items() if key not in ("_eyes", "_head")}
             kept.append(len(pickle.dumps(state)))
     assert max(kept) <= 1.2 * kept[0]
+
+
+@pytest.mark.parametrize("signer", range(4))
+@pytest.mark.parametrize("size", [(320, 240), (640, 480)])
+def test_a_hand_that_is_there_from_the_first_frame_is_read_as_its_picture_is(letters, signer, size):
+    assert signs(play(letters.stream(), [(hand("b", size, signer=signer), 1)])) == ["b"]

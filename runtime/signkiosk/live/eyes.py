@@ -65,8 +65,8 @@ def eyes_for(extractor: Extractor) -> Eyes:
 
 class HandEyes:
     def __init__(self, extractor: Extractor) -> None:
-        self._tracker = Tracker(extractor.graphs)
         self._stills = isinstance(extractor, Handshape)
+        self._tracker = Tracker(extractor.graphs, held=self._stills)
 
     def look(self, picture: Picture, time: float) -> Glimpse:
         sighting = self._tracker.track(picture, time)

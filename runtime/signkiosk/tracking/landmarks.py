@@ -78,9 +78,10 @@ def locate(
     return _placed(region, points.reshape(21, 3) - _MIDDLE, world.reshape(21, 3), presence.item(), right.item())
 
 
-def locate_mirrored(graphs: Graphs, picture: Picture, region: Region) -> Hand:
+def locate_mirrored(graphs: Graphs, picture: Picture, region: Region, *, frugal: bool = False) -> Hand:
     """`locate`, by way of the region's mirror image, in which the network makes other errors."""
-    points, presence, right, world = graphs.run("hand", {"pixels": cv2.flip(cut(picture, region, SIZE), 1)[None]})
+    pixels = cv2.flip(cut(picture, region, SIZE), 1)
+    points, presence, right, world = graphs.run("hand", {"pixels": pixels[None]}, frugal=frugal)
     points = (points.reshape(21, 3) - _MIDDLE) * shapes.MIRROR
     return _placed(region, points, world.reshape(21, 3) * shapes.MIRROR, presence.item(), 1 - right.item())
 

@@ -25,30 +25,37 @@ def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
         for palm in palms[:3]:
             region, sure = around_palm(palm), [hand for hand in hands if hand.presence > _SURE]
             if region.side >= _SMALLEST and len(sure) < 2 and not any(hand.covers(palm) for hand in sure):
-                hand = _settle(graphs, shown, region)
+                hand = settle(graphs, shown, region)
                 if hand.presence > (_PRESENT if palm.score > 0.5 else _SURE):
                     hands.append(hand)
         if any(hand.presence > _SURE for hand in hands):
             break
     else:  # a hand so close that its palm has no outline
         height, width = picture.shape[:2]
-        hand = _settle(graphs, picture, Region(width / 2, height / 2, 1.3 * max(width, height)))
+        hand = settle(graphs, picture, Region(width / 2, height / 2, 1.3 * max(width, height)))
         if hand.presence > _SURE:
             hands.append(hand)
     return _distinct([hand for hand in hands if hand.region.side >= _SMALLEST])
 
 
-def _settle(graphs: Graphs, picture: Picture, region: Region) -> Hand:
+def find_again(graphs: Graphs, picture: Picture, known: Hand) -> Hand | None:
+    """A hand from its palm alone. A region that follows a hand can close round curled fingers and lose a raised one."""
+    box = known.region.box(1.1, picture)
+    palms = detect(graphs, "palm", picture, 128 / (2.2 * known.region.side), _PALM_THRESHOLD, within=box, frugal=True)
+    return next((settle(graphs, picture, around_palm(palm), frugal=True) for palm in palms if known.covers(palm)), None)
+
+
+def settle(graphs: Graphs, picture: Picture, region: Region, *, frugal: bool = False) -> Hand:
     """Locate a hand, and again from its own landmarks while the region fits it badly.
 
     Every other look is in a mirror, and two sure looks that agree are averaged.
     """
-    best = hand = locate(graphs, picture, region)
+    best = hand = locate(graphs, picture, region, frugal=frugal)
     for tolerance, look in zip(_TOLERANCES, (locate_mirrored, locate), strict=True):
         if hand.presence < 0.05 or (misfit(region, hand) < tolerance and hand.presence > _SURE):
             break
         region = hand.region
-        again = look(graphs, picture, region)
+        again = look(graphs, picture, region, frugal=frugal)
         if again.presence < hand.presence - 0.1:
             break
         agree = hand.presence > _SURE and hand.gap(again) < _AGREEMENT and abs(hand.right - again.right) < 0.5

@@ -25,10 +25,12 @@ class Track:
     """Whether the landmarks came from a region that earlier landmarks chose, which makes them precise."""
     carried: bool = False
     """Whether they were only shifted along with the hand, since they were found."""
+    examined: Picture | None = None
+    """The hand's patch when it was last looked at afresh, as in a still picture."""
 
     def expected(self, picture: Picture, time: float) -> Region:
         region, guess = self.hand.region, 0.6 * self.velocity * min(time - self.time, 0.15)
-        x, y = (region.x, region.y) + flow.shift(self.surroundings, picture, self.hand, guess)
+        x, y = flow.shift(self.surroundings, picture, self.hand, guess) + region[:2]
         return region._replace(x=x, y=y)
 
     def move(self, hand: Hand, picture: Picture, time: float) -> None:

@@ -19,6 +19,7 @@ from signkiosk.tracking.faces import REST_LINE, dwarfs, find_faces, is_lowered, 
 from signkiosk.tracking.landmarks import Hand, around_palm, locate, misfit
 from signkiosk.tracking.regions import Region
 from signkiosk.tracking.search import SWEEP_SECONDS, PalmSearch
+from signkiosk.tracking.stills import find_again, settle
 from signkiosk.tracking.track import Track
 
 _PRESENT, _NEWLY_PRESENT = 0.5, 0.6
@@ -36,10 +37,13 @@ class Sighting(NamedTuple):
 
 
 class Tracker:
-    """Holds one video's state. Frames must be of one size, with rising times."""
+    """Holds one video's state. Frames must be of one size, with rising times.
 
-    def __init__(self, graphs: Graphs) -> None:
-        self._graphs = graphs
+    For signs that are `held`, each new pose gets the care that a still picture would.
+    """
+
+    def __init__(self, graphs: Graphs, *, held: bool = False) -> None:
+        self._graphs, self._held = graphs, held
         self._tracks: list[Track] = []
         self._identities = itertools.count()
         self._faces: list[Region] = []
@@ -98,15 +102,24 @@ class Tracker:
             resting = self._signer and track.hand.region.y > self._signer.y + REST_LINE * self._signer.side
             if (track.settled or resting) and change.is_slight(track.patch, picture, track.hand.region, bool(resting)):
                 track.time, track.velocity = time, np.zeros(2)
+            elif not track.carry(expected := track.expected(picture, time), picture, time):
+                hand = self._locate(picture, expected)
+                if hand and hand.presence > _PRESENT and not self._is_known(hand, time):
+                    track.move(hand, picture, time)
+                else:
+                    lost.append(track.hand.region)
                 continue
-            if track.carry(expected := track.expected(picture, time), picture, time):
-                continue
-            hand = self._locate(picture, expected)
-            if hand and hand.presence > _PRESENT and not self._is_known(hand, time):
-                track.move(hand, picture, time)
-            else:
-                lost.append(track.hand.region)
+            if self._held and not resting:
+                self._examine(picture, track)
         return lost
+
+    def _examine(self, picture: Picture, track: Track) -> None:
+        if track.examined is None or not change.is_alike(track.examined, picture, track.hand.region):
+            hand = find_again(self._graphs, picture, track.hand)
+            if hand and hand.presence > track.hand.presence - 0.1:
+                track.move(hand, picture, track.time)
+                track.settled, track.velocity = True, np.zeros(2)
+            track.examined = track.patch
 
     def _locate(self, picture: Picture, region: Region) -> Hand | None:
         """None for a hand that has left the picture, or hangs far below where signs are made."""
@@ -127,7 +140,8 @@ class Tracker:
         face = owner(Region(palm.x, palm.y, palm.side), self._faces)
         if self._faces and face not in ([self._signer] if self._signer else nearest_faces(self._faces)):
             return
-        hand = self._locate(picture, around_palm(palm))
+        region = around_palm(palm)
+        hand = settle(self._graphs, picture, region, frugal=True) if self._held else self._locate(picture, region)
         if not hand or hand.presence < _NEWLY_PRESENT or self._is_known(hand, time):
             return
         self._signer = face
