@@ -38,11 +38,12 @@ def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
     return _distinct([hand for hand in hands if hand.region.side >= _SMALLEST])
 
 
-def find_again(graphs: Graphs, picture: Picture, known: Hand) -> Hand | None:
-    """A hand from its palm alone. A region that follows a hand can close round curled fingers and lose a raised one."""
+def find_again(graphs: Graphs, picture: Picture, known: Hand) -> Hand:
+    """From its palm, if that shows. A region that follows a hand can close round a fist and lose a raised finger."""
     box = known.region.box(1.1, picture)
     palms = detect(graphs, "palm", picture, 128 / (2.2 * known.region.side), _PALM_THRESHOLD, within=box, frugal=True)
-    return next((settle(graphs, picture, around_palm(palm), frugal=True) for palm in palms if known.covers(palm)), None)
+    region = next((around_palm(palm) for palm in palms if known.covers(palm)), known.region)
+    return settle(graphs, picture, region, frugal=True)
 
 
 def settle(graphs: Graphs, picture: Picture, region: Region, *, frugal: bool = False) -> Hand:

@@ -116,7 +116,7 @@ class Tracker:
     def _examine(self, picture: Picture, track: Track) -> None:
         if track.examined is None or not change.is_alike(track.examined, picture, track.hand.region):
             hand = find_again(self._graphs, picture, track.hand)
-            if hand and hand.presence > track.hand.presence - 0.1:
+            if hand.presence > track.hand.presence - 0.1:
                 track.move(hand, picture, track.time)
                 track.settled, track.velocity = True, np.zeros(2)
             track.examined = track.patch

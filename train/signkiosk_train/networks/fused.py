@@ -15,7 +15,7 @@ from signkiosk_train.networks.cbam import Block
 
 Tensor: TypeAlias = Any
 
-_compiled = tf.function(jit_compile=True)
+_compiled: Callable[[Callable[..., Tensor]], Callable[..., Tensor]] = tf.function(jit_compile=True)
 
 
 class FusedBlock(keras.layers.Layer):  # type: ignore[misc]
