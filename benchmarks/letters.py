@@ -80,8 +80,13 @@ def main() -> None:
         }
         for name, pairs in found.items()
     }
+    massey = found["Massey by signer, letters and digits apart"]
+    kinds = [
+        tally([s.label == p.label for s, p in massey if s.label.isdigit() == digit], f"Massey by signer, {kind}")
+        for digit, kind in enumerate(("letters", "digits"))
+    ]
     by_signer = [tally(right, signer) for signer, right in sorted(signers.items())]
-    save("letters", {"scores": list(scores.values()), "signers": by_signer, "details": details})
+    save("letters", {"scores": [*scores.values(), *kinds], "signers": by_signer, "details": details})
     ship(shipped, HEADS["letters"], [scores[name] for name in asl])
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from signkiosk_export.framework import keras
 from signkiosk_train.networks.cbam import Block
 
+_SHARPNESS = 12.0
+
 
 class Design(NamedTuple):
     network: keras.Model
@@ -25,6 +27,13 @@ def ensemble(
 ) -> Design:
     mean, members = keras.layers.Average(name="logits")(logits), keras.ops.stack(logits, axis=1)
     return Design(keras.Model(inputs, mean), optimizer, label_smoothing, keras.Model(inputs, members))
+
+
+def cosine_logits(x: keras.KerasTensor, outputs: int, dropout: float) -> keras.KerasTensor:
+    """By the angle to each label's own direction, so that one strong feature cannot outvote all that disagree."""
+    x = keras.layers.Dropout(dropout)(keras.layers.BatchNormalization(momentum=0.9)(x))
+    directions = keras.layers.Dense(outputs, use_bias=False, kernel_constraint=keras.constraints.UnitNorm())
+    return _SHARPNESS * directions(keras.layers.UnitNormalization()(x))
 
 
 def warm_cosine(peak: float, steps: int) -> keras.optimizers.schedules.LearningRateSchedule:

@@ -2,7 +2,7 @@
 
 from signkiosk.preprocess import poses
 from signkiosk_export.framework import keras
-from signkiosk_train.networks.design import Design, ensemble, warm_cosine
+from signkiosk_train.networks.design import Design, cosine_logits, ensemble, warm_cosine
 
 layers = keras.layers
 
@@ -22,4 +22,4 @@ def _reader(hands: keras.KerasTensor, relation: keras.KerasTensor, outputs: int)
     x = layers.Dense(192)(layers.Concatenate()([layers.Flatten()(each), relation]))
     x = layers.Activation("silu")(layers.BatchNormalization(momentum=0.9)(x))
     x = x + layers.Dense(192, activation="silu")(layers.Dropout(0.2)(x))
-    return layers.Dense(outputs)(layers.Dropout(0.2)(x))
+    return cosine_logits(x, outputs, 0.1)
