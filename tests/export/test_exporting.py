@@ -79,11 +79,11 @@ def test_gpus_are_hidden_and_a_cudnn_operator_is_refused(trained, older, monkeyp
     assert "converts to CudnnRNN" in cli("export", run, "--out", older, status=1).stderr
 
 
-@pytest.mark.parametrize(("recipe", "lstms"), [("words", 2), ("words-paper", 1)])
-def test_one_node_for_each_lstm_and_the_same_answer_alone_and_in_a_batch(trained, recipe, lstms):
+@pytest.mark.parametrize("recipe", ["words", "words-paper"])
+def test_one_node_for_the_lstm_and_the_same_answer_alone_and_in_a_batch(trained, recipe):
     run, path = trained(recipe)
     found, model = operators(read_model(path)[1]["head"]), signkiosk.load(path)
-    assert (found["LSTM"], found["Loop"]) == (lstms, 0)
+    assert (found["LSTM"], found["Loop"]) == (1, 0)
     inputs = [model.extractor.encode(probe) for probe in Trained.open(run).probes]
     alone = np.concatenate([model.graphs.run("head", views)[0] for views in inputs])
     np.testing.assert_allclose(model.graphs.run("head", join(inputs))[0], alone, atol=1e-4)

@@ -67,6 +67,7 @@ def fit(
             for chosen in np.array_split(feeder.epoch(rng), batches):
                 inputs, targets = feeder.batch(chosen, rng)
                 inputs, shares = _mixed(inputs, wanted[targets], recipe.mixup, rng)
+                feeder.confound(inputs, shares, rng)
                 if design.members:
                     shares = shares[:, None].repeat(design.members.output_shape[1], 1)
                 with muted():

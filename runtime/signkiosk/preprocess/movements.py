@@ -21,6 +21,9 @@ _TIPS = [0, 4, 8, 12, 20]
 
 HAND_WIDTH = shapes.WIDTH + 21 * 3 + 4 * len(_TIPS) + 6 + 5 * 3
 BOTH_WIDTH = 2 + len(_TIPS) ** 2
+_SHAPE, _PLACE = shapes.WIDTH + 21 * 3, 4 * len(_TIPS)
+SHAPE_COLUMNS = np.r_[:_SHAPE, _SHAPE + _PLACE : _SHAPE + _PLACE + 3 * len(_TIPS)]
+"""The features of a hand that say nothing of where it is or goes. The last feature is whether it is seen."""
 
 
 class Movement(NamedTuple):

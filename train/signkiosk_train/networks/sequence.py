@@ -1,17 +1,14 @@
-"""An LSTM with additive attention over its hidden states."""
+"""Networks that read a clip: an LSTM with additive attention over its hidden states, alone or with others."""
 
 from signkiosk.extractors import backbone
 from signkiosk.preprocess import movements
 from signkiosk_export.framework import keras
-from signkiosk_train.networks.design import Design, ensemble, warm_cosine
+from signkiosk_train.networks.design import Design, cosine_logits, ensemble, warm_cosine
 
 layers, ops = keras.layers, keras.ops
 
 ATTENTION = "attention"
 """The name of the layer whose output is each step's weight."""
-
-
-_READERS = 2  # with some 15 clips of each word, the mean of two small networks beats either
 
 
 def paper(outputs: int, steps: int) -> Design:
@@ -24,27 +21,39 @@ def paper(outputs: int, steps: int) -> Design:
 
 
 def words(outputs: int, steps: int) -> Design:
+    """With some 15 clips of each word, the mean of three small networks beats any one of them."""
     hands = keras.Input((movements.STEPS, 2, movements.HAND_WIDTH), name="hands")
     both = keras.Input((movements.STEPS, movements.BOTH_WIDTH), name="both")
-    each = [_reader(hands, both, outputs, ATTENTION if number == 0 else None) for number in range(_READERS)]
-    optimizer = keras.optimizers.AdamW(warm_cosine(4e-3, steps), weight_decay=0.1)
+    each = [cosine_logits(read(_moments(hands, both)), outputs, 0.2) for read in (_in_order, _peaks, _peaks)]
+    optimizer = keras.optimizers.AdamW(warm_cosine(3e-3, steps), weight_decay=0.1)
     return ensemble({"hands": hands, "both": both}, each, optimizer, 0.1)
 
 
-def _reader(hands: keras.KerasTensor, both: keras.KerasTensor, outputs: int, name: str | None) -> keras.KerasTensor:
+def _moments(hands: keras.KerasTensor, both: keras.KerasTensor) -> keras.KerasTensor:
+    """(batch, steps, 128): both hands, and what they do just before and after."""
     each = layers.Dense(96, activation="relu")(hands)  # the same weights for both hands
-    x = layers.Concatenate()([layers.Reshape((movements.STEPS, -1))(each), both])
-    x = layers.BatchNormalization(momentum=0.9)(layers.Dense(128, use_bias=False)(x))
-    for spacing in (1, 2):
-        y = layers.Conv1D(128, 3, padding="same", dilation_rate=spacing, use_bias=False)(x)
-        x = x + layers.SpatialDropout1D(0.2)(layers.ReLU()(layers.BatchNormalization(momentum=0.9)(y)))
-    x = layers.Concatenate()([x, layers.LSTM(96, return_sequences=True)(x)])
-    x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(layers.Dense(256, use_bias=False)(x)))
-    return layers.Dense(outputs)(layers.Dropout(0.4)(attend(x, 48, name)))
+    x = _normed(128, layers.Concatenate()([layers.Reshape((movements.STEPS, -1))(each), both]))
+    y = layers.Conv1D(128, 3, padding="same", dilation_rate=2, use_bias=False)(x)
+    return x + layers.SpatialDropout1D(0.2)(layers.ReLU()(layers.BatchNormalization(momentum=0.9)(y)))
 
 
-def attend(states: keras.KerasTensor, units: int, name: str | None = ATTENTION) -> keras.KerasTensor:
+def _in_order(moments: keras.KerasTensor) -> keras.KerasTensor:
+    states = layers.Concatenate()([moments, layers.LSTM(64, return_sequences=True)(moments)])
+    x = layers.ReLU()(_normed(256, states))
+    return layers.Concatenate()([attend(x, 48), layers.GlobalMaxPooling1D()(x)])
+
+
+def _peaks(moments: keras.KerasTensor) -> keras.KerasTensor:
+    """How clearly each feature shows at any moment, whatever comes before and after."""
+    return layers.ReLU()(layers.GlobalMaxPooling1D()(_normed(448, moments)))
+
+
+def _normed(units: int, x: keras.KerasTensor) -> keras.KerasTensor:
+    return layers.BatchNormalization(momentum=0.9)(layers.Dense(units, use_bias=False)(x))
+
+
+def attend(states: keras.KerasTensor, units: int) -> keras.KerasTensor:
     """(batch, width): the sum of (batch, steps, width), weighted by softmax(v . tanh(W h))."""
     scores = layers.Dense(1, use_bias=False)(layers.Dense(units, activation="tanh")(states))
-    weights = layers.Softmax(name=name)(layers.Flatten()(scores))
+    weights = layers.Softmax(name=ATTENTION)(layers.Flatten()(scores))
     return ops.sum(states * ops.expand_dims(weights, -1), axis=1)

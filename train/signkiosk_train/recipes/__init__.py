@@ -42,7 +42,7 @@ RECIPES = {
             "words",
             "motion",
             "sequence:words",
-            epochs=85,
+            epochs=70,
             min_steps=500,
             mixup=0.3,
             feeder=Signs,

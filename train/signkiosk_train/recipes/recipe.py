@@ -39,6 +39,9 @@ class Feeder:
         """(outputs, outputs): the probabilities to train toward, for each target."""
         return np.eye(outputs, dtype=np.float32)
 
+    def confound(self, inputs: Inputs, shares: Array, rng: np.random.Generator) -> None:
+        """Change some of a batch, in place, into examples of which the head should be unsure."""
+
     def encode(self, observations: Sequence[Array]) -> Inputs:
         return join([self.extractor.encode(observation) for observation in observations])
 

@@ -10,6 +10,7 @@ from signkiosk_train.recipes.geometry import finger_changes, viewpoints, with_ot
 from signkiosk_train.recipes.recipe import Examples, Feeder
 
 _NO_SIGN_SHARE = 0.03
+_CROSSED, _DOUBT = 0.15, 0.3
 
 
 class Signs(Feeder):
@@ -30,6 +31,15 @@ class Signs(Feeder):
         batch = _with_lapses(_by_someone_else(movements.stack(signs), rng), rng)
         batch = batch.mirrored_where(batch.left_lead() > rng.logistic(0, 0.2, len(chosen)))
         return movements.features(batch), np.where(idle, self.examples.no_sign or 0, self.examples.targets[chosen])
+
+    def confound(self, inputs: Inputs, shares: Array, rng: np.random.Generator) -> None:
+        """One sign's movement with another's handshape is neither, so that a word needs both to be right."""
+        hands, count = inputs["hands"], len(shares)
+        crossed = np.flatnonzero(rng.random(count) < _CROSSED)
+        others = rng.integers(count, size=len(crossed))
+        for row, shape in zip(crossed, hands[others][..., movements.SHAPE_COLUMNS], strict=True):
+            hands[row][..., movements.SHAPE_COLUMNS] = shape * hands[row][..., -1:]
+        shares[crossed] = (1 - _DOUBT) * (shares[crossed] + shares[others]) / 2 + _DOUBT / shares.shape[1]
 
     def _retimed(self, index: int, rng: np.random.Generator) -> Movement:
         """Cut a little early or late, as a stream cuts it, and at an uneven pace."""
