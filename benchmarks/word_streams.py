@@ -58,11 +58,15 @@ def open_set_run() -> tuple[Run, set[str]]:
 
 
 def main(part: str) -> None:
-    """Val is scored by a model that was trained on train alone. So are glosses that are left out."""
+    """Val is scored by a model that was trained on train alone. So are glosses that are left out.
+
+    No model has seen any clip of those, so their clips from train join the test.
+    """
     run, (open_run, left_out), fold = official_run(), open_set_run(), {"val": "val", "test": "final"}[part]
     model, items = signkiosk.load(run.export(fold)), [i for i in run.outcome.survey.items if i.sample.part == part]
     singles = [model.classify(Observations([i.observations])[0][0]).label == i.sample.label for i in items]
-    unknown = [item for item in items if item.sample.label in left_out]
+    unseen = (item for item in run.outcome.survey.items if (item.sample.part == "val") == (part == "val"))
+    unknown = [item for item in unseen if item.sample.label in left_out]
     results = {
         "single clips": round(sum(singles) / len(singles), 4),
         "with pauses": hear(model, items),

@@ -23,6 +23,10 @@ def official_run() -> Run:
     return Run("words", data_set("wlasl100"), "words", split="official")
 
 
+def signers_run() -> Run:
+    return Run("words-signers", data_set("wlasl100"), "words", split="signer", stop_after=5)
+
+
 def mirrored(frames: list[Frame]) -> Iterator[Frame]:
     return (Frame(cv2.flip(picture, 1), time) for picture, time in frames)
 
@@ -68,7 +72,7 @@ def official() -> None:
 
 def signers() -> None:
     """The exported heads read the tracker's cached output, which is what `predict` would compute again."""
-    run = Run("words-signers", data_set("wlasl100"), "words", split="signer", stop_after=5)
+    run = signers_run()
     files = {item.sample: item.observations for item in run.outcome.survey.items}
     pairs = []
     for path, held_out in run.folds():

@@ -6,15 +6,15 @@ from signkiosk.head import Head, Prediction
 from signkiosk.live.events import Event
 from signkiosk.live.eyes import Eyes, Glimpse
 
-_STIR, _STIR_SECONDS = 0.15, 0.45  # a change of this many hand sizes within this time; a slower one is drift
-_FEWEST_STIRS = 4
+_STIR, _STIR_SECONDS = 0.12, 0.45  # a change of this many hand sizes within this time; a slower one is drift
+_SHORTEST = 0.3  # seconds from the first stir to the last; less is a hand that changes its place
 _LEAD = 3  # glimpses from before the first stir that belong to the sign
 # Seconds. A pause may be a hold within a sign, so a short one ends it only if the head is very sure.
 _SHORT_DROP, _LONG_DROP = 0.1, 0.38
 _SHORT_HOLD, _LONG_HOLD = 0.3, 0.46
 _LONGEST = 6.0
 _VERY_SURE = 0.85
-_FOLLOWS, _TAIL = 1.0, 0.9  # what starts this soon after a sign must last this long to be another
+_FOLLOWS, _TAIL = 1.2, 0.9  # what starts this soon after a sign must last this long to be another
 
 
 class MovingSigns:
@@ -31,7 +31,8 @@ class MovingSigns:
         """The last sign, if the hands have not dropped since."""
 
     def guess(self) -> Prediction:
-        enough = len(self._stirs) >= _FEWEST_STIRS and any(glimpse.sure for glimpse in self._sign)
+        lasted = self._stirs[-1] - self._stirs[0] if self._stirs else 0
+        enough = lasted >= _SHORTEST and any(glimpse.sure for glimpse in self._sign)
         confidences = self._head.confidences(self._eyes.join(self._sign), frugal=True) if enough else None
         return self._head.decide(confidences, self._threshold, 3)
 

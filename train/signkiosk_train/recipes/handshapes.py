@@ -30,7 +30,7 @@ class Handshapes(Feeder):
         mangled = rng.random(count) < _NO_SIGN_SHARE
         targets[mangled] = self.examples.no_sign
 
-        lengths, bends = finger_changes(rng, (count, 2), 0.1)
+        lengths, bends = finger_changes(rng, (count, 2), 0.06)
         bends[..., 2] *= rng.choice([1, 2, 4], (count, 2, 1))  # depth is what the tracker knows least well
         bends[mangled] = rng.normal(0, 0.9, bends[mangled].shape)
         # Most hands are near upright, but a camera above or beside the signer tilts some a long way.
