@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -28,16 +27,20 @@ COMMAND = [sys.executable, "-m", "signkiosk"]
 LETTERS, WORDS = (("--model", MODELS / f"{name}.signkiosk") for name in ("letters", "words"))
 FRAME = DATA / "webcam_letters/b/user5_B1.jpg"
 
+# A process of its own, as a child's peak memory starts at its parent's size.
+_TIMER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(json.dumps({"seconds": round(seconds, 2), "MB": round(peak / 1000)}))
+"""
+
 
 def timed(*arguments: object, **environment: object) -> dict[str, float]:
     """From the start of a new process, with the peak memory of its largest process."""
     env = os.environ | {name: str(value) for name, value in environment.items()}
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=quiet, stderr=quiet, env=env)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"this failed: {' '.join(process.args)}")
-    return {"seconds": round(time.perf_counter() - start, 2), "MB": round(usage.ru_maxrss / 1000)}
+    return json.loads(subprocess.check_output([sys.executable, "-c", _TIMER, *COMMAND, *map(str, arguments)], env=env))
 
 
 def laid_out(folder: Path, samples: list[Sample], count: int, *, distinct: bool = False, labels: int = 1) -> Path:
@@ -100,8 +103,7 @@ def server(scratch: Path) -> Rows:
         try:
             post(1)
             for clients in (1, 4):
-                time.sleep(2)  # a burst of this size is within the server's limit on the rate
-                median = np.median(list(pool.map(post, [12] * clients)))
+                median = np.median(list(pool.map(post, [40] * clients)))
                 yield f"serve, letters, a posted frame, clients: {clients}", {"seconds": round(median, 3)}
         finally:
             serving.terminate()

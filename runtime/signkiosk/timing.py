@@ -75,9 +75,11 @@ def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[in
 def peak_memory_mb() -> float | None:
     if sys.platform == "win32":
         return None
+    if sys.platform == "linux":  # there `getrusage` starts at the size of whatever started this process
+        return round(int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1e3, 1)
     import resource
 
-    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), 1)
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 1)
 
 
 def processor() -> str:

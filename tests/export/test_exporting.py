@@ -23,6 +23,8 @@ from signkiosk_export.framework import keras
 from signkiosk_export.pretrained import mobilenet
 from signkiosk_export.shipped import HEADS
 from signkiosk_export.trained import Trained
+from signkiosk_export.tuning.heads import tune
+from signkiosk_export.tuning.pruning import silent_units
 from signkiosk_train.recipes.recipe import join
 from tests.support import cli, hand
 
@@ -164,3 +166,19 @@ def test_what_is_no_finished_run(tmp_path):
     assert "is not a run folder" in cli("export", tmp_path, "--out", tmp_path / "a", status=1).stderr
     (tmp_path / "settings.json").touch()
     assert "no final model yet" in cli("export", tmp_path, "--out", tmp_path / "a", status=1).stderr
+
+
+def test_units_that_never_fire_are_dropped_only_on_enough_evidence():
+    features, rng = keras.Input((16_000,), name="features"), np.random.default_rng(0)
+    biases = np.where(np.arange(256) % 4, -40.0, 0.5)
+    units = keras.layers.Dense(256, "relu", bias_initializer=keras.initializers.Constant(biases))(features)
+    whole = tune(conversion.from_keras(keras.Model({"features": features}, keras.layers.Dense(3)(units))))
+    inputs = [{"features": rng.random((1, 16_000), np.float32)} for _ in range(320)]
+    assert silent_units(whole, inputs[:50]) is whole
+    pruned = silent_units(whole, inputs[:300])
+    assert pruned.ByteSize() < whole.ByteSize() / 3
+    graphs, unseen = (
+        Graphs({"whole": whole.SerializeToString(), "pruned": pruned.SerializeToString()}),
+        join(inputs[300:]),
+    )
+    np.testing.assert_allclose(graphs.run("pruned", unseen)[0], graphs.run("whole", unseen)[0], atol=1e-4)

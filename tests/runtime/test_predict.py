@@ -1,6 +1,7 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import onnxruntime
 import pytest
 
@@ -128,3 +129,18 @@ def test_real_pictures_and_clips(real_data, letters, shipped):
         assert letters.predict(real_data / f"webcam_letters/{label}/user5_{label.upper()}1.jpg").label == label
         assert signkiosk.load().predict(min((real_data / "massey" / label).iterdir())).label == label
     assert signkiosk.load(shipped / "words.signkiosk").predict(real_data / "wlasl100/videos/69241.mp4").label == "book"
+
+
+@pytest.mark.parametrize("name", ["letters", "words"])
+def test_the_gpu_s_warm_up_and_bound_runs_give_the_same_answers_on_a_cpu(shipped, name, monkeypatch):
+    def answer():
+        model = signkiosk.load(shipped / f"{name}.signkiosk", device="cpu")
+        compiled = {graph for graph, _ in model.graphs._sessions}
+        seen = model.extractor.observe([(hand("y"), 0.0), (hand("y"), 0.1)] if model.reads_clips else hand("y"))
+        return compiled, model.head.logits(seen)
+
+    _, plain = answer()
+    monkeypatch.setattr(sessions.Graphs, "on_gpu", True)
+    compiled, bound = answer()
+    assert compiled == {"head", "palm", "hand", "face"}
+    np.testing.assert_allclose(bound, plain, atol=1e-3)

@@ -3,12 +3,14 @@ from collections import Counter
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from signkiosk import drawn
 from signkiosk.media.clips import Frame, read_frames
 from signkiosk.preprocess import shapes
+from signkiosk.tracking import flow
+from signkiosk.tracking.colour import tone_for
 from signkiosk.tracking.faces import owner
 from signkiosk.tracking.regions import Region, cut
 from signkiosk.tracking.stills import find_hands
@@ -111,3 +113,28 @@ def test_a_point_of_a_cut_maps_back_to_the_picture(angle, side, across, down):
     moments = cv2.moments(cut(cv2.circle(picture, (x, y), int(side / 20), (255,) * 3, -1), region, 100)[..., 0])
     found = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     assert np.allclose(found, np.array([across, down]) * 100 + 49.5, atol=2)
+
+
+@settings(max_examples=20)
+@given(st.integers(-30, 30), st.integers(-25, 25))
+def test_optical_flow_finds_a_hand_that_set_off_without_warning(letters, right, down):
+    picture = hand("l")
+    (found,) = find_hands(letters.graphs, picture)
+    moved = flow.shift(flow.surroundings(picture, found), shifted(picture, right, down), found, np.zeros(2))
+    assert np.allclose(moved, (right, down), atol=3)
+
+
+def test_a_sliding_hand_is_followed_closely_for_half_the_runs(letters, monkeypatch):
+    runs, run, tracker = Counter(), letters.graphs.run, Tracker(letters.graphs)
+    monkeypatch.setattr(letters.graphs, "run", lambda name, *a, **k: runs.update([name]) or run(name, *a, **k))
+    monkeypatch.setattr("signkiosk.tracking.search._OTHER_HAND_SECONDS", 9)
+    wrists = [tracker.track(shifted(hand("l"), 6 * n - 60), n * 0.08).hands[0].points[0, 0] - 6 * n for n in range(20)]
+    assert np.ptp(wrists[2:]) < 8
+    assert runs["hand"] <= 13
+
+
+@pytest.mark.parametrize("red", [70, 185, 230])
+def test_a_face_sets_the_exposure(red):
+    tone = tone_for(np.full((100, 100, 3), red, np.uint8), Region(50, 50, 40))
+    assert abs(int(tone[red]) - 185) <= abs(red - 185) * 0.9 + 1
+    assert (tone[0], tone[255]) == (0, 255)

@@ -13,7 +13,8 @@ from signkiosk_export.framework import keras
 from signkiosk_train import acceleration
 from signkiosk_train.networks import sequence, static
 from signkiosk_train.recipes import RECIPES
-from signkiosk_train.recipes.recipe import join
+from signkiosk_train.recipes.recipe import Examples, join
+from signkiosk_train.recipes.signs import Signs
 from signkiosk_train.report import charts
 from tests.support import cli, records, word_frames
 
@@ -90,3 +91,15 @@ def test_a_sign_s_features_do_not_depend_on_framing_or_on_which_hand_leads(words
     moved["hands"]["world"] *= (-1, 1, 1)
     moved["hands"]["right"] = 1 - seen["hands"]["right"]
     np.testing.assert_allclose(movements.encode(moved)["hands"], movements.encode(seen)["hands"], atol=2e-3)
+
+
+def test_a_crossed_sign_keeps_its_movement_and_is_neither_word():
+    rng, columns = np.random.default_rng(0), movements.SHAPE_COLUMNS
+    before = rng.random((64, movements.STEPS, 2, movements.HAND_WIDTH), np.float32)
+    inputs, shares = {"hands": before.copy()}, np.eye(64, dtype=np.float32)
+    Signs(Examples([], np.zeros(0), None), RECIPES["words"].extractor).confound(inputs, shares, rng)
+    crossed = (inputs["hands"] != before).any((1, 2, 3))
+    assert 0 < crossed.sum() < 20
+    assert np.array_equal(np.delete(inputs["hands"], columns, -1), np.delete(before, columns, -1))
+    assert np.array_equal(shares.max(1) < 0.75, crossed)
+    np.testing.assert_allclose(shares.sum(1), 1, atol=1e-5)

@@ -149,3 +149,19 @@ def test_the_cache_serves_nothing_stale_or_cut_off(tmp_path, monkeypatch):
 def test_wrong_calls(pictures, tmp_path, more, cause):
     assert cause in cli(*arguments(pictures, tmp_path / "run", "--jobs", 1, *more), status=2).stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_a_run_begun_with_another_release_s_network_is_finished(pictures, tmp_path, monkeypatch):
+    command = "train", pictures, "--folds", 2, "--epochs", 3, "--jobs", 1, "--out", tmp_path / "run"
+    with monkeypatch.context() as earlier:
+        earlier.setattr("signkiosk_train.networks.poses._READERS", 2)
+        earlier.setattr(fitting, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+        earlier.setattr("pathlib.Path.unlink", lambda *_, **__: None)
+        cli(*command, "--stop-after", 2)
+    (tmp_path / "run/fold-2/result.npz").unlink()
+    kept, calibrated_on = (tmp_path / "run/fold-1/model.keras").read_bytes(), []
+    monkeypatch.setattr("signkiosk_train.outcome.calibrate", lambda logits, *_: calibrated_on.append(len(logits)))
+    cli(*command)
+    cli("export", tmp_path / "run", "--out", tmp_path / "a.signkiosk")
+    assert (tmp_path / "run/fold-1/model.keras").read_bytes() == kept
+    assert calibrated_on == [12]
