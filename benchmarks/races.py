@@ -1,5 +1,6 @@
 """The pieces of work that `make bench` times: their real inputs, and who takes part."""
 
+import compileall
 import shutil
 import subprocess
 import sys
@@ -167,6 +168,7 @@ class Races:
 
     def first_label(self, threads: int) -> dict:
         path, times = DATA / "webcam_letters/b/user5_B1.jpg", {OURS: [], MEDIAPIPE: []}
+        compileall.compile_dir(Path(signkiosk.__file__).parent, quiet=1)  # as installing does, and did for the peer
         command = pinned(threads, Path(sys.executable).with_name("signkiosk"), "predict", path, "--model", LETTERS)
         for _ in range(6):
             start = time.perf_counter()

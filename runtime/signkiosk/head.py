@@ -15,6 +15,7 @@ from signkiosk.modelfile import HEAD
 from signkiosk.scoring import softmax
 
 _MARGIN = 1.0
+_SMALL = 5_000_000  # parameters; such a head is done before a second thread has woken
 _VETO = 4  # "no sign" is a catch-all that draws in odd signers too, so it must be this many times likelier
 
 
@@ -45,12 +46,13 @@ class Prediction:
 class Head:
     def __init__(self, manifest: Manifest, extractor: Extractor, allow: str | Iterable[str] | None) -> None:
         self._manifest, self._extractor = manifest, extractor
+        self.is_small = manifest.parameters < _SMALL
         self._allowed = _allowed(manifest.labels, allow)
         self.labels = tuple(manifest.labels[index] for index in self._allowed)
 
     def logits(self, observation: Array, *, frugal: bool = False) -> Array:
         """(outputs,), of all labels."""
-        frugal = frugal or not self._extractor.large_head
+        frugal = frugal or self.is_small
         views = self._extractor.graphs.run(HEAD, self._extractor.encode(observation), frugal=frugal)[0]
         mean: Array = views[0] if len(views) == 1 else views.mean(0)
         return mean

@@ -4,13 +4,16 @@ import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
 import signkiosk
 from signkiosk import InputError, drawn
 from signkiosk.media.pictures import as_picture, read_picture
-from tests.support import mutations
+from tests.support import mutations, process, records
+
+pillow_heif.register_heif_opener()
 
 CLEAN = drawn.draw("b", (240, 200))
 IMAGE = Image.fromarray(CLEAN[..., ::-1])
@@ -152,3 +155,8 @@ def test_odd_but_possible_shapes(shape, letters):
 def test_impossible_arrays(array, cause):
     with pytest.raises(InputError, match=cause):
         signkiosk.load().predict(array)
+
+
+def test_a_new_process_reads_heif(tmp_path):
+    IMAGE.save(tmp_path / "a.heic")
+    assert records(process("predict", tmp_path / "a.heic", "--json").stdout)[0]["label"] == "b"

@@ -20,8 +20,6 @@ class Extractor(ABC):
     """The pretrained graphs that it runs."""
     settings: ClassVar[dict[str, float | str]]
     """Its constants, for the manifest."""
-    large_head: ClassVar[bool] = False
-    """Whether its head gains from more than one thread."""
     hint: ClassVar[str | None] = None
     """What to tell a user who got "no sign"."""
 

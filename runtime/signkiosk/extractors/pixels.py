@@ -10,7 +10,7 @@ from signkiosk.preprocess.scaling import resize
 
 class Pixels(PictureExtractor):
     enough_pixels = 2 * hog.SIZE
-    needs_close_up = large_head = True
+    needs_close_up = True
     settings: ClassVar = {"size": hog.SIZE, "order": "BGR", "hog_cell": hog.CELL, "hog_bins": hog.BINS}
     hint = "this model needs a hand that fills the picture; for whole frames use one that tracks hands: letters"
 

@@ -93,9 +93,10 @@ def _stopped_early(path: Path, capture: cv2.VideoCapture, frames_lacking: bool, 
 
 def _check_container(path: Path) -> None:
     """Only known containers reach FFmpeg, which would otherwise follow a playlist to other files and hosts."""
-    find_end = end_finder(opening_bytes(path))
+    find_end = end_finder(opening := opening_bytes(path))
     if find_end is None:
-        raise InputError(path, _A_PICTURE if is_picture(path) else "is not an MP4, MOV, MKV, WebM, AVI or GIF clip")
+        unknown = "is not an MP4, MOV, MKV, WebM, AVI or GIF clip"
+        raise InputError(path, _A_PICTURE if is_picture(path, opening) else unknown)
     size = path.stat().st_size
     with path.open("rb") as file:
         if find_end(file, size) > size:

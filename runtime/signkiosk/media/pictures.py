@@ -4,7 +4,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from signkiosk.arrays import Picture
@@ -13,10 +12,9 @@ from signkiosk.media.containers import end_finder
 from signkiosk.media.files import opening_bytes
 
 MAX_PIXELS = 210_000_000
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "HEIF", "WEBP", "AVIF", "TIFF")
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "AVIF", "TIFF")
 _TOO_LARGE = f"is over the limit of {MAX_PIXELS // 10**6} megapixels"
 
-pillow_heif.register_heif_opener()
 if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit is under what phones take
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
@@ -28,7 +26,7 @@ def read_picture(path: Path, enough: int | None = None) -> Picture:
     """
     opening = opening_bytes(path)
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        with Image.open(path, formats=_formats(opening)) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(path, _TOO_LARGE)
             if image.format == "GIF" and getattr(image, "is_animated", False):
@@ -47,12 +45,21 @@ def read_picture(path: Path, enough: int | None = None) -> Picture:
         raise InputError(path, f"the picture is cut off or damaged ({error})") from error
 
 
-def is_picture(path: Path) -> bool:
+def is_picture(path: Path, opening: bytes) -> bool:
     try:
-        with Image.open(path, formats=_FORMATS):
+        with Image.open(path, formats=_formats(opening)):
             return True
     except (OSError, ValueError, Image.DecompressionBombError):
         return False
+
+
+def _formats(opening: bytes) -> tuple[str, ...]:
+    if opening[4:8] != b"ftyp":
+        return _FORMATS
+    import pillow_heif  # only now, as it would slow every start
+
+    pillow_heif.register_heif_opener()
+    return "HEIF", *_FORMATS
 
 
 def to_bgr(image: Image.Image, enough: int | None = None) -> Picture:
