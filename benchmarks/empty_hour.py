@@ -3,8 +3,6 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
-from unittest import mock
 
 import cv2
 import numpy as np
@@ -17,7 +15,6 @@ from signkiosk.arrays import Picture
 from signkiosk.media.files import media_files
 from signkiosk.media.pictures import read_picture
 from signkiosk.modelfile import STARTER
-from signkiosk.tracking.tracker import Tracker
 
 
 def scenes() -> Iterator[Picture]:
@@ -37,16 +34,12 @@ def main() -> None:
     paths = {"letters": MODELS / "letters.signkiosk", "words": MODELS / "words.signkiosk", "starter": STARTER}
     streams = {name: signkiosk.load(path, threads=1).stream() for name, path in paths.items()}
     events, memory = {name: Counter() for name in streams}, {}
-    # Both models have the same tracker, so it runs once for the two.
-    tracker = Tracker(signkiosk.load(paths["words"]).graphs)
-    track = lru_cache(1)(lambda time, original=Tracker.track: original(tracker, picture, time))
-    with mock.patch.object(Tracker, "track", lambda self, picture, time: track(time)):
-        for index, picture in enumerate(itertools.islice(scenes(), 100_000), 1):
-            for name, stream in streams.items():
-                events[name].update(event.event for event in stream.feed(picture, index / joined.RATE))
-            if index % 10_000 == 0:
-                memory[index] = round(psutil.Process().memory_info().rss / 1e6)
-                print(index, memory[index], events, flush=True)
+    for index, picture in enumerate(itertools.islice(scenes(), 100_000), 1):
+        for name, stream in streams.items():
+            events[name].update(event.event for event in stream.feed(picture, index / joined.RATE))
+        if index % 10_000 == 0:
+            memory[index] = round(psutil.Process().memory_info().rss / 1e6)
+            print(index, memory[index], events, flush=True)
     save("empty-hour", {"events": {name: dict(counts) for name, counts in events.items()}, "MB after frames": memory})
 
 
