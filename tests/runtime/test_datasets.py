@@ -154,7 +154,7 @@ def wlasl(folder, lengths, spans):
 
 
 def test_raw_wlasl_is_cut_by_time_counting_from_one(tmp_path):
-    spans = [(26, 50, ""), (11, -1, ""), (1, 25, "https://www.youtube.com/watch?v=abc")]
+    spans = [(26.0, "50", ""), (11, -1, ""), (1, 25, "https://www.youtube.com/watch?v=abc")]
     data = read_data([wlasl(tmp_path, {"00000": 100, "00001": 40, "abc": 90}, spans)])
     assert [sample.span for sample in data.samples] == [(1, 2), (0.4, math.inf), (0, 1)]
     assert data.missing == {"drink": 1}

@@ -44,7 +44,8 @@ class _Gloss(msgspec.Struct):
 def read_wlasl(index: Path, glosses: int | None = None) -> DataSet:
     """The first `glosses` glosses, which is how the subsets WLASL-100 to WLASL-2000 are defined."""
     try:
-        entries = msgspec.json.decode(index.read_text(encoding="utf-8-sig"), type=list[_Gloss])[:glosses]
+        # Not strict, as a table that pandas has been through has 1.0 for 1.
+        entries = msgspec.json.decode(index.read_text(encoding="utf-8-sig"), type=list[_Gloss], strict=False)[:glosses]
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise DataError(index, f"is not WLASL's list of glosses: {error}") from error
     videos = {path.stem: path for path in media_files(index.parent) if path.suffix.lower() in CLIP_SUFFIXES}
