@@ -25,6 +25,7 @@ from signkiosk.tracking.records import hand_records, sighting_record
 from signkiosk.tracking.tracker import Tracker
 
 _SURE = 0.92
+_LOWEST_SIGN = REST_LINE + 0.4  # some words are signed at the waist, but no letters
 _VISITORS_FACE = 0.09  # of the frame's shorter side; a smaller face is passing by
 
 
@@ -71,7 +72,8 @@ class HandEyes:
     def look(self, picture: Picture, time: float) -> Glimpse:
         sighting = self._tracker.track(picture, time)
         face, hands = sighting.face, list(sighting.hands.values())
-        rest = face.y + REST_LINE * face.side if face else math.inf
+        line = REST_LINE if self._stills else _LOWEST_SIGN
+        rest = face.y + line * face.side if face else math.inf
         raised = [hand for hand in hands if shapes.centre(hand.points)[1] < rest]
         sure = any(hand.presence > _SURE for hand in raised)
         return Glimpse(
