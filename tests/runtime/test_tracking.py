@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from signkiosk.tracking import flow
 from signkiosk.tracking.colour import tone_for
 from signkiosk.tracking.faces import owner
 from signkiosk.tracking.regions import Region, cut
-from signkiosk.tracking.stills import find_hands
+from signkiosk.tracking.stills import find_again, find_hands
 from signkiosk.tracking.tracker import Tracker
 from tests.support import hand, shifted, wall
 
@@ -138,3 +139,19 @@ def test_a_face_sets_the_exposure(red):
     tone = tone_for(np.full((100, 100, 3), red, np.uint8), Region(50, 50, 40))
     assert abs(int(tone[red]) - 185) <= abs(red - 185) * 0.9 + 1
     assert (tone[0], tone[255]) == (0, 255)
+
+
+@pytest.mark.parametrize("wrist", [(0.5, 0.75), (0.8, 0.98)], ids=["in the middle", "in a corner"])
+def test_a_region_that_closed_round_the_fist_is_opened_from_the_palm(letters, wrist):
+    picture = hand("y", wrist=wrist)
+    (whole,) = find_hands(letters.graphs, picture)
+    middle = shapes.centre(whole.points)
+    shrunk = replace(whole, points=middle + 0.7 * (whole.points - middle))
+    assert find_again(letters.graphs, picture, shrunk).gap(whole) < 0.03
+
+
+@given(st.floats(-200, 500), st.floats(-200, 500), st.floats(1, 900))
+def test_a_region_s_box_lies_in_the_picture(x, y, side):
+    left, top, right, bottom = Region(x, y, side).box(0.5, wall())
+    assert 0 <= left < right <= 320
+    assert 0 <= top < bottom <= 240

@@ -27,12 +27,11 @@ def constant_channels(graph: Editor) -> None:
         dead = dead[: len(dead) // _VECTOR * _VECTOR]
         if filters.shape[1] != 1 or not len(dead):
             continue
-        expansion = graph.producer(graph.producer(depthwise.input[0]).input[0])  # type: ignore[union-attr]
-        assert expansion is not None
+        at = graph.nodes.index(depthwise)
+        expansion, _, _, clip = graph.nodes[at - 2 : at + 2]
         for node in (expansion, depthwise):
             node.input[1:] = [graph.constant(np.delete(graph.constants[name], dead, 0)) for name in node.input[1:]]
         next(entry for entry in depthwise.attribute if entry.name == "group").i -= len(dead)
-        (clip,) = graph.consumers(depthwise.output[0])
         values = biases[dead].clip(*(graph.constants[name] for name in clip.input[1:]))
         _absorb(graph, clip, dead, values)
 
@@ -40,8 +39,7 @@ def constant_channels(graph: Editor) -> None:
 def silent_units(model: onnx.ModelProto, inputs: Sequence[Inputs]) -> onnx.ModelProto:
     """Without the units of a large dense layer that none of the run's samples comes near to firing.
 
-    Three in four of the static paper's die in training, and reading their weights takes longer than all the
-    convolutions.
+    Most of the static paper's die in training, and reading their weights takes a third of its time.
     """
     graph = Editor(model)
     large = [n for n in graph.find("MatMul") if np.size(graph.constants.get(n.input[1], 0)) >= _LARGE]

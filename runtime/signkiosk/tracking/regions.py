@@ -24,11 +24,11 @@ class Region(NamedTuple):
         return np.array([[cos, sin], [-sin, cos]])
 
     def box(self, reach: float, picture: Picture) -> Box:
-        """The upright square that reaches `reach` sides from the centre, with at least a pixel of the picture."""
+        """The upright square that reaches `reach` sides from the centre, cut to the picture but never empty."""
         half = reach * self.side
-        left = min(max(int(self.x - half), 0), picture.shape[1] - 1)
-        top = min(max(int(self.y - half), 0), picture.shape[0] - 1)
-        return left, top, max(int(self.x + half), left + 1), max(int(self.y + half), top + 1)
+        height, width = picture.shape[:2]
+        left, top = min(max(int(self.x - half), 0), width - 1), min(max(int(self.y - half), 0), height - 1)
+        return left, top, min(max(int(self.x + half), left + 1), width), min(max(int(self.y + half), top + 1), height)
 
     def distance(self, other: "Region") -> float:
         """Between the centres, in mean sides."""

@@ -21,6 +21,7 @@ class Track:
     patch: Picture
     """The hand's region, tiny, as it was when the landmarks were found."""
     surroundings: Array
+    """For optical flow, as they were when the hand last moved."""
     settled: bool = False
     """Whether the landmarks came from a region that earlier landmarks chose, which makes them precise."""
     carried: bool = False
@@ -40,9 +41,8 @@ class Track:
 
     def carry(self, to: Region, picture: Picture, time: float) -> bool:
         """Shift the landmarks with a hand that has kept its shape, but not twice in a row. Returns whether it did."""
-        if self.carried or not (
-            self.settled and self.hand.presence > _SURE and change.is_alike(self.patch, picture, to)
-        ):
+        trusted = self.settled and not self.carried and self.hand.presence > _SURE
+        if not (trusted and change.is_alike(self.patch, picture, to)):
             return False
         self.carried, shift = True, np.array([to.x - self.hand.region.x, to.y - self.hand.region.y, 0], np.float32)
         self._become(replace(self.hand, points=self.hand.points + shift), picture, time)

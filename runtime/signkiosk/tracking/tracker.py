@@ -69,8 +69,11 @@ class Tracker:
         self._tracks = [track for track in self._tracks if time - track.time < _MEMORY_SECONDS]
         if not self._tracks:
             self._signer = None
-        face = self._signer or next(iter(self._faces), None)
-        return Sighting(time, {track.identity: track.hand for track in self._seen(time)}, face, moved)
+        return Sighting(time, {track.identity: track.hand for track in self._seen(time)}, self._face, moved)
+
+    @property
+    def _face(self) -> Region | None:
+        return self._signer or next(iter(self._faces), None)
 
     def _seen(self, time: float) -> list[Track]:
         return [track for track in self._tracks if track.time == time]
@@ -91,8 +94,7 @@ class Tracker:
             self._faces, self._face_seen = found, time
         elif time - self._face_seen > _MEMORY_SECONDS:
             self._faces = []
-        face = self._signer or next(iter(self._faces), None)
-        self._tone = tone_for(picture, face) if face else None
+        self._tone = tone_for(picture, self._face) if self._face else None
 
     def _follow(self, picture: Picture, time: float) -> list[Region]:
         """Move each hand of the frame before into this one. Returns where those that got away last were."""
@@ -123,9 +125,8 @@ class Tracker:
 
     def _locate(self, picture: Picture, region: Region) -> Hand | None:
         """None for a hand that has left the picture, or hangs far below where signs are made."""
-        if not (0 < region.x < picture.shape[1] and 0 < region.y < picture.shape[0]) or is_lowered(
-            region, self._signer
-        ):
+        in_view = 0 < region.x < picture.shape[1] and 0 < region.y < picture.shape[0]
+        if not in_view or is_lowered(region, self._signer):
             return None
         hand = locate(self._graphs, picture, region, tone=self._tone, frugal=True)
         if hand.presence > 0.2 and misfit(region, hand) > 2:  # a fast hand lies at the region's edge

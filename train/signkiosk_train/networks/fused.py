@@ -1,7 +1,7 @@
 """A CBAM block's training step for TensorFlow on a CPU, on the very weights of the stock layers.
 
-Layer by layer, the attention and its gradient pass over each feature map some forty times, which takes longer
-than the convolutions. Written out and compiled, they pass over it nine times.
+Layer by layer, the attention and its gradient pass over each feature map again and again, which takes longer
+than the convolutions. Written out and compiled, they need a few passes.
 """
 
 from collections.abc import Callable
