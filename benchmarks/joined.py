@@ -66,12 +66,12 @@ def match(passages: Sequence[Passage], events: Iterable[Event]) -> list[Heard]:
     return heard
 
 
-def summary(heard: list[Heard]) -> dict[str, float]:
+def summary(heard: list[Heard]) -> dict[str, float | None]:
     delays = [one.signs[0].time - one.passage.formed for one in heard if one.once_and_right]
     return {
         "signs": len(heard),
         "once and right": round(len(delays) / len(heard), 4),
         "extra events a sign": round(sum(max(len(one.signs) - 1, 0) for one in heard) / len(heard), 4),
         "with any sign event": round(sum(bool(one.signs) for one in heard) / len(heard), 4),
-        "median delay, ms": round(1000 * statistics.median(delays)) if delays else float("nan"),
+        "median delay, ms": round(1000 * statistics.median(delays)) if delays else None,
     }

@@ -82,7 +82,7 @@ def test_networks_rest_while_nothing_moves(letters, scene, monkeypatch):
 
 
 def test_a_tiny_false_face_does_not_make_a_raised_hand_a_resting_one(letters, monkeypatch):
-    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_: [Region(160, 70, 18)])
+    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_: ([Region(160, 70, 18)], True))
     stream = letters.stream()
     assert [sign.label for index in range(40) for sign in stream.push(hand("y"), index * 0.08)] == ["y"]
 

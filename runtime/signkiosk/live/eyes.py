@@ -49,6 +49,8 @@ class Glimpse:
     """(21, 2) pixels each, to draw."""
     sure: bool = True
     """Whether the pose is surely of a hand. The tracker clings to what it follows, be it a knee or an ear."""
+    surely_someone: bool = True
+    """It takes this to arrive, but only `someone` to stay."""
 
 
 class Eyes(Protocol):
@@ -76,10 +78,12 @@ class HandEyes:
         rest = face.y + line * face.side if face else math.inf
         raised = [hand for hand in hands if shapes.centre(hand.points)[1] < rest]
         sure = any(hand.presence > _SURE for hand in raised)
+        near = face is not None and face.side > _VISITORS_FACE * min(picture.shape[:2])
         return Glimpse(
             time,
             sure=sure,
-            someone=bool(sure or (face and face.side > _VISITORS_FACE * min(picture.shape[:2]))),
+            someone=sure or near,
+            surely_someone=sure or (near and sighting.sure_of_face),
             moved=sighting.moved,
             pose=np.stack([hand.points for hand in raised]) if raised else None,
             observe=partial(hand_records, raised) if self._stills else partial(sighting_record, sighting),

@@ -14,6 +14,7 @@ _HOLD, _PUZZLED, _GONE = 0.15, 0.8, 0.2  # seconds
 _STEADY = 0.3
 _OTHER_SIGN = 0.3
 _SAME_SIGN_AGAIN = 0.7
+_FEWEST_SURE = 3  # glimpses; a pattern in the room can pass for a hand in one or two
 _DRIFT_SECONDS = 0.6  # a hand that takes longer than this to get somewhere has drifted, not bounced
 
 
@@ -47,7 +48,7 @@ class HeldSigns:
         # A waving hand all but stops where it turns, so an unsteady hold must last longer.
         if glimpse.time - start < (_HOLD if strayed < _STEADY / 3 else 2 * _HOLD):
             return []
-        if not any(held.sure for held, _ in self._hold):
+        if sum(held.sure for held, _ in self._hold) < min(_FEWEST_SURE, len(self._hold)):
             return []
         prediction = self.guess()
         if self._reported and (prediction.label == self._reported[1] or (self._reported[1] and not self._reshaped)):

@@ -21,7 +21,8 @@ class Visits:
         now = glimpse.time
         if glimpse.moved or signing:
             self._moved = now
-        if signing or (glimpse.someone and now - self._moved < _MOTIONLESS):
+        seen = glimpse.someone and (self.present or glimpse.surely_someone)
+        if signing or (seen and now - self._moved < _MOTIONLESS):
             self._since, self._seen = now if self._since is None else self._since, now
             if not self.present and (signing or min(now, self._moved) - self._since >= _ARRIVAL):
                 self.present = True

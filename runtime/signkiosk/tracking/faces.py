@@ -18,15 +18,18 @@ _LARGEST_HAND = 3.6  # its region, in widths of a face; about 1.6 is usual
 _REACH = 4.0  # widths of the face, sideways
 
 
-def find_faces(graphs: Graphs, picture: Picture) -> list[Region]:
-    """Largest first. The network knows faces from about 20 of its pixels up, so it may look twice."""
+def find_faces(graphs: Graphs, picture: Picture) -> tuple[list[Region], bool]:
+    """Largest first, and whether that one is surely a face: flowers and treetops can pass for a doubtful one.
+
+    The network knows faces from about 20 of its pixels up, so it may look twice.
+    """
     typical = math.sqrt(picture.shape[0] * picture.shape[1])
     found = detect(graphs, "face", picture, min(160 / typical, 2), _THRESHOLD, frugal=True)
     if typical > 200 and not (found and found[0].score > _SURE):  # from afar, a whole body can pass for a face
         closer = detect(graphs, "face", picture, min(416 / typical, 1), _THRESHOLD, frugal=True)
         found = max(found, closer, key=lambda faces: faces[0].score if faces else 0)
-    likely = [Region(face.x, face.y, face.side) for face in found if face.score > found[0].score - _DOUBT]
-    return sorted(likely, key=lambda face: -face.side)
+    likely = sorted((face for face in found if face.score > found[0].score - _DOUBT), key=lambda face: -face.side)
+    return [Region(face.x, face.y, face.side) for face in likely], bool(likely and likely[0].score > _SURE)
 
 
 def nearest_faces(faces: list[Region]) -> list[Region]:

@@ -32,6 +32,7 @@ class Sighting(NamedTuple):
     hands: dict[int, Hand]
     """Up to two, by an identity that lasts while the hand is in view."""
     face: Region | None
+    sure_of_face: bool
     moved: bool
     """Whether anything in the picture changed since the frame before."""
 
@@ -48,6 +49,7 @@ class Tracker:
         self._identities = itertools.count()
         self._faces: list[Region] = []
         self._signer: Region | None = None
+        self._sure_of_face = False
         self._tone: Array | None = None
         self._previous: Picture | None = None
         self._search = PalmSearch(graphs)
@@ -69,7 +71,8 @@ class Tracker:
         self._tracks = [track for track in self._tracks if time - track.time < _MEMORY_SECONDS]
         if not self._tracks:
             self._signer = None
-        return Sighting(time, {track.identity: track.hand for track in self._seen(time)}, self._face, moved)
+        hands = {track.identity: track.hand for track in self._seen(time)}
+        return Sighting(time, hands, self._face, self._sure_of_face, moved)
 
     @property
     def _face(self) -> Region | None:
@@ -81,7 +84,8 @@ class Tracker:
     def _update_faces(self, picture: Picture, time: float) -> None:
         self._faces_time = time
         hands = [track.hand.region for track in self._tracks]
-        found = [face for face in find_faces(self._graphs, picture) if not any(dwarfs(hand, face) for hand in hands)]
+        found, self._sure_of_face = find_faces(self._graphs, picture)
+        found = [face for face in found if not any(dwarfs(hand, face) for hand in hands)]
         if self._signer and any(dwarfs(hand, self._signer) for hand in hands):
             self._signer, self._faces = None, []
         if self._signer:
