@@ -15,6 +15,9 @@ from signkiosk.tracking import change, search
 from signkiosk_train.observations import Observations
 
 
+SIDES = np.array([-1, 1])
+
+
 def compared(fast: list[bool], slow: list[bool]) -> dict:
     gains = np.subtract(fast, slow, dtype=float)
     reach = 1.96 * gains.std() / math.sqrt(len(gains))
@@ -23,7 +26,7 @@ def compared(fast: list[bool], slow: list[bool]) -> dict:
         "right with the speed-ups": int(sum(fast)),
         "right without": int(sum(slow)),
         "answers that differ in rightness": int(np.count_nonzero(gains)),
-        "95% interval of the gain, points": [round(100 * (gains.mean() + side), 1) for side in (-reach, reach)],
+        "95% interval of the gain, points": (100 * (gains.mean() + reach * SIDES)).round(1).tolist(),
     }
     print(result, flush=True)
     return result

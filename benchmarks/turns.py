@@ -31,7 +31,7 @@ def pinned(threads: int, *command: Any) -> list[str]:
 
 @contextlib.contextmanager
 def started(contender: Contender, threads: int) -> Iterator[Any]:
-    """A function from an input to the answer, wall seconds, CPU seconds and the peak of memory in MB."""
+    """A function from inputs to rows of the answer, wall seconds, CPU seconds and the peak of memory in MB."""
     call = json.dumps([f"benchmarks.{contender.factory}", *contender.before, threads, *contender.after], default=str)
     # What our own import of Keras has set must not reach the peers.
     env = {name: value for name, value in os.environ.items() if not name.startswith(("TF_", "OPENBLAS_"))}
@@ -41,8 +41,8 @@ def started(contender: Contender, threads: int) -> Iterator[Any]:
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env
     ) as worker:
 
-        def ask(item: Any) -> list[Any]:
-            pickle.dump(item, worker.stdin, protocol=4)
+        def ask(*items: Any) -> list[Any]:
+            pickle.dump(items, worker.stdin, protocol=4)
             worker.stdin.flush()
             return json.loads(worker.stdout.readline())
 
@@ -51,8 +51,10 @@ def started(contender: Contender, threads: int) -> Iterator[Any]:
         yield ask
 
 
-def race(contenders: dict[str, Contender], inputs: Sequence[Any], labels: Sequence[str] | None, threads: int) -> dict:
-    """The first input warms each contender up, and is not counted."""
+def race(
+    contenders: dict[str, Contender], inputs: Sequence[Any], labels: Sequence[str] | None, threads: int, burst: int = 1
+) -> dict:
+    """The first input warms each contender up, and is not counted. It gets `burst` inputs at a time."""
     replies = {name: [] for name in contenders}
     with contextlib.ExitStack() as stack:
         askers = {name: stack.enter_context(started(one, threads)) for name, one in contenders.items()}
@@ -61,7 +63,8 @@ def race(contenders: dict[str, Contender], inputs: Sequence[Any], labels: Sequen
         for part in np.array_split(range(1, len(inputs)), _ROUNDS):
             for name, ask in askers.items():
                 time.sleep(0.1)  # for the last contender's threads to stop spinning
-                replies[name] += [ask(inputs[index]) for index in part]
+                for first in range(0, len(part), burst):
+                    replies[name] += ask(*(inputs[index] for index in part[first : first + burst]))
     results = {}
     for name, rows in replies.items():
         answers, wall, cpu, peak = zip(*rows, strict=True)

@@ -110,15 +110,15 @@ def server(scratch: Path) -> Rows:
 
 
 def training(scratch: Path) -> Rows:
-    """One epoch and no folds. `static-compact` reads every file; the others find their landmarks in the cache."""
+    """One epoch and no folds, on one core. `static-compact` reads every file; the others find their landmarks in the cache."""
     sets = (("static-compact", "massey", 1), ("letters", "massey", 1), ("words", "wlasl100", 10))
     for (recipe, name, labels), times in itertools.product(sets, (1, 10)):
         samples, fresh, where = data_set(name).samples, recipe == "static-compact", scratch / f"{recipe}-{times}"
         data = laid_out(where / "data", samples, times * len(samples), distinct=fresh, labels=labels)
         cache = {"SIGNKIOSK_CACHE": where / "cache"} if fresh else {}
         size = f"{recipe}, {times} x {name}"
-        yield f"check, {size}", timed("check", data, "--recipe", recipe, **cache)
-        settings = "--recipe", recipe, "--folds", 0, "--epochs", 1, "--out", where / "run"
+        yield f"check, {size}", timed("check", data, "--recipe", recipe, "--jobs", 1, **cache)
+        settings = "--recipe", recipe, "--folds", 0, "--epochs", 1, "--jobs", 1, "--out", where / "run"
         yield f"train, {size}", timed("train", data, *settings, **cache)
         yield f"export, {size}", timed("export", where / "run", "--out", where / "model.signkiosk")
 

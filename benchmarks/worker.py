@@ -14,9 +14,9 @@ os.dup2(2, 1)  # libraries print
 work = pkgutil.resolve_name(factory)(*arguments)
 print(file=replies, flush=True)
 while requests.peek(1):
-    item = pickle.load(requests)
-    wall, cpu = time.perf_counter(), time.process_time()
-    answer = work(item)
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    rows = []
+    for item in pickle.load(requests):
+        wall, cpu = time.perf_counter(), time.process_time()
+        rows.append([work(item), time.perf_counter() - wall, time.process_time() - cpu])
     peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-    print(json.dumps([answer, wall, cpu, peak / 1000]), file=replies, flush=True)
+    print(json.dumps([[*row, peak / 1000] for row in rows]), file=replies, flush=True)

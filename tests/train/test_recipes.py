@@ -72,13 +72,15 @@ def test_the_accelerated_step_is_the_stock_step(precision, share, tolerance, mon
     monkeypatch.setattr(acceleration, "feature_precision", lambda: precision)
     pictures = np.random.default_rng(0).integers(0, 256, (4, 128, 128, 3), np.uint8)
     inputs, targets, stepped = join([Pixels.encode(picture) for picture in pictures]), np.eye(4), []
+    losses = []
     for speed_up in (acceleration.accelerate, lambda design: design.network):
         keras.utils.set_random_seed(0)
         design = static.paper(4, 1)._replace(optimizer=keras.optimizers.SGD(1.0))
         model, before = speed_up(design), design.network.get_weights()
         model.compile(design.optimizer, keras.losses.CategoricalCrossentropy(from_logits=True))
-        model.train_on_batch(inputs, targets)
+        losses.append(model.train_on_batch(inputs, targets))
         stepped.append([new - old for new, old in zip(design.network.get_weights(), before, strict=True)])
+    assert losses[0] == pytest.approx(losses[1], rel=tolerance / 5)
     pairs = [(fast, stock) for fast, stock in zip(*stepped, strict=True) if fast.any() or stock.any()]
     errors = [np.linalg.norm(fast - stock) / np.linalg.norm(stock) for fast, stock in pairs]
     assert np.quantile(errors, share) <= tolerance

@@ -31,7 +31,12 @@ def accelerate(design: Design) -> keras.Model:
     # Keras spells an update as a chain of element-wise operations, each of which passes over all the weights.
     apply, variables = optimizer.apply, design.network.trainable_variables
     optimizer.build(variables)
-    update = tf.function(lambda gradients: apply(gradients), jit_compile=True)
+    slopes = [_take_over_l2(variable) for variable in variables]
+
+    def penalised(gradients: Any) -> list[Any]:
+        return [g + slope * v if slope else g for g, slope, v in zip(gradients, slopes, variables, strict=True)]
+
+    update = tf.function(lambda gradients: apply(penalised(gradients)), jit_compile=True)
 
     def apply_compiled(gradients: Any, of: Any) -> None:
         by_variable = dict(zip(map(id, of), gradients, strict=True))
@@ -39,6 +44,17 @@ def accelerate(design: Design) -> keras.Model:
 
     optimizer.apply = apply_compiled
     return model
+
+
+def _take_over_l2(variable: Any) -> float:
+    """The factor of its L2 penalty's gradient, which joins the compiled update. The loss still shows the penalty."""
+    import tensorflow as tf
+
+    if not isinstance(variable.regularizer, keras.regularizers.L2):
+        return 0.0
+    slope = 2 * float(variable.regularizer.l2)
+    variable.regularizer = lambda w: tf.stop_gradient(slope * tf.nn.l2_loss(w))  # the layer's is saved, and stays
+    return slope
 
 
 def _with_fused_blocks(design: Design) -> keras.Model:
