@@ -103,7 +103,7 @@ def server(scratch: Path) -> Rows:
         try:
             post(1)
             for clients in (1, 4):
-                median = np.median(list(pool.map(post, [40] * clients)))
+                median = float(np.median(list(pool.map(post, [40] * clients))))
                 yield f"serve, letters, a posted frame, clients: {clients}", {"seconds": round(median, 3)}
         finally:
             serving.terminate()
