@@ -14,7 +14,6 @@ from signkiosk.scoring import softmax
 from signkiosk.tracking import change, search
 from signkiosk_train.observations import Observations
 
-
 SIDES = np.array([-1, 1])
 
 

@@ -110,7 +110,7 @@ def server(scratch: Path) -> Rows:
 
 
 def training(scratch: Path) -> Rows:
-    """One epoch and no folds, on one core. `static-compact` reads every file; the others find their landmarks in the cache."""
+    """One epoch and no folds, on one core. Only `static-compact` reads every file; landmarks are in the cache."""
     sets = (("static-compact", "massey", 1), ("letters", "massey", 1), ("words", "wlasl100", 10))
     for (recipe, name, labels), times in itertools.product(sets, (1, 10)):
         samples, fresh, where = data_set(name).samples, recipe == "static-compact", scratch / f"{recipe}-{times}"
