@@ -17,9 +17,9 @@ from signkiosk.arrays import Array, Picture
 from signkiosk.extractors.backbone import SIZE, Backbone
 from signkiosk.extractors.motion import Motion
 from signkiosk.media.pictures import read_picture
-from signkiosk.preprocess.scaling import resize
+from signkiosk.media.scaling import resize
 from signkiosk.sessions import Graphs
-from signkiosk.tracking.regions import Region, cut
+from signkiosk.tracking.roi import RotatedRoi, warp_crop
 from signkiosk_export.pretrained import pretrained_graphs
 from signkiosk_train.fitting import fit, predict
 from signkiosk_train.observations import Observations
@@ -38,8 +38,8 @@ def crop(picture: Picture, hands: Array) -> Picture:
     """Of the highest hand, mirrored if it is a left one."""
     hand = min(hands[hands["presence"] > 0], key=lambda hand: hand["points"][:, 1].mean())
     low, high = hand["points"][:, :2].min(0), hand["points"][:, :2].max(0)
-    square = cut(picture, Region(*(low + high) / 2, 1.3 * (high - low).max()), SIZE)
-    return square if hand["right"] > 0.5 else np.ascontiguousarray(square[:, ::-1])
+    square = warp_crop(picture, RotatedRoi(*(low + high) / 2, 1.3 * (high - low).max()), SIZE)
+    return square if hand["handedness"] > 0.5 else np.ascontiguousarray(square[:, ::-1])
 
 
 def crops(item: Item) -> list[Picture]:

@@ -38,8 +38,8 @@ def streams(items: list[Item], *, pauses: bool) -> Iterator[tuple[list[Picture],
 
 def rest_time(item: Item) -> float:
     """The last moment of the single clip at which a hand is above the waist and has yet to keep still."""
-    sightings = Observations([item.observations])[0][0]
-    return movements.signing_span(sightings["time"], movements.follow(sightings))[1] if item.has_hand else 0.0
+    records = Observations([item.observations])[0][0]
+    return movements.signing_span(records["time"], movements.follow(records))[1] if item.has_hand else 0.0
 
 
 def hear(model: signkiosk.Model, items: list[Item], *, pauses: bool = True) -> dict[str, float]:

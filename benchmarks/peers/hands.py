@@ -9,7 +9,7 @@ import numpy as np
 
 from signkiosk.preprocess import movements, poses
 from signkiosk.sessions import Graphs
-from signkiosk.tracking.records import HAND, SIGHTING
+from signkiosk.tracking.records import FRAME, HAND
 
 
 def tracker(*, still):
@@ -22,7 +22,7 @@ def tracker(*, still):
             side = found.multi_handedness[slot].classification[0]
             right = side.score if side.label == "Left" else 1 - side.score  # it expects a mirrored picture
             world = [(mark.x, mark.y, mark.z) for mark in found.multi_hand_world_landmarks[slot].landmark]
-            records[slot] = 1, right, [(m.x * width, m.y * height, m.z * width) for m in marks.landmark], world
+            records[slot] = 1, right, [(m.x * width, m.y * height, m.z * width) for m in marks.landmark], world, 0
         return records
 
     return track
@@ -60,8 +60,8 @@ def word(stride, threads, model):
                     face = np.multiply((box.xmin + box.width / 2, box.ymin + box.height / 2, box.width), len(picture))
                 rows.append((index / 25, face, (2 * index, 2 * index + 1), track(picture)))
             index += 1
-        sightings = np.array(rows, SIGHTING)
-        return head(movements.encode(sightings)) if sightings["hands"]["presence"].any() else None
+        records = np.array(rows, FRAME)
+        return head(movements.encode(records)) if records["hands"]["presence"].any() else None
 
     return answer
 

@@ -15,8 +15,8 @@ def _session(path, threads):
 def static(engine, threads, folder, labels):
     from skimage.feature import hog
 
+    from signkiosk.media.scaling import resize
     from signkiosk.preprocess.hog import enhance
-    from signkiosk.preprocess.scaling import resize
 
     if engine == "onnxruntime":
         session = _session(f"{folder}/static.onnx", threads)

@@ -52,7 +52,7 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
     with atomic.replacing(out) as scratch:
         write_model(scratch, manifest, graphs)
         model = signkiosk.load(scratch, device="cpu", threads=1)
-        expected = np.stack([network.predict_on_batch(views).mean(0) for views in inputs[:_PARITY_PROBES]])
+        expected = np.stack([network.predict_on_batch(tta_batch).mean(0) for tta_batch in inputs[:_PARITY_PROBES]])
         exported = np.stack([model.head.logits(probe) for probe in trained.probes[:_PARITY_PROBES]])
         gap = np.abs(softmax(expected) - softmax(exported)).max()
         if not gap <= TOLERANCE:  # also when it is NaN

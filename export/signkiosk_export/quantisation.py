@@ -76,5 +76,5 @@ def _quantised(head: onnx.ModelProto, op_types: tuple[str, ...], inputs: Sequenc
 def _trial(graph: bytes, inputs: Sequence[Inputs], targets: Array) -> tuple[float, float]:
     """Accuracy, and seconds for one input."""
     graphs = Graphs({"head": graph}, threads=1)
-    answers = [graphs.run("head", views)[0].mean(0).argmax() for views in inputs]
+    answers = [graphs.run("head", tta_batch)[0].mean(0).argmax() for tta_batch in inputs]
     return float(np.mean(answers == targets)), min(timeit.repeat(lambda: graphs.run("head", inputs[0]), number=5))

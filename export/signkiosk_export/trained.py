@@ -11,10 +11,12 @@ from signkiosk import atomic
 from signkiosk.arrays import Array
 from signkiosk.errors import DataError
 from signkiosk.manifest import Manifest
+from signkiosk.tracking.records import FRAME, HAND
 
 FINAL, NETWORK = "final", "model.keras"
 _MANIFEST = f"{FINAL}/manifest.json"
 _PROBES = f"{FINAL}/probes.npz"
+_RENAMED = {"right": "handedness"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,16 @@ class Trained:
             manifest = msgspec.json.decode((run / _MANIFEST).read_bytes(), type=Manifest)
             with np.load(run / _PROBES) as packed:
                 targets = packed["targets"]
-                return cls(manifest, [packed[f"arr_{index}"] for index in range(len(targets))], targets)
+                return cls(manifest, [_migrated(packed[f"arr_{index}"]) for index in range(len(targets))], targets)
         except Exception as error:  # NumPy's, zipfile's and zlib's share no base
             raise DataError(run / FINAL, f"is damaged ({error}); delete it and repeat `train`") from error
+
+
+def _migrated(probe: Array) -> Array:
+    """In a run folder of format 1, a hand's record calls its handedness `right`, and has no embedding."""
+    if probe.dtype.names is None:
+        return probe
+    records = np.zeros(probe.shape, FRAME if "hands" in probe.dtype.names else HAND)
+    for name in probe.dtype.names:
+        records[_RENAMED.get(name, name)] = _migrated(probe[name])
+    return records

@@ -46,30 +46,29 @@ class Prediction:
 class Head:
     def __init__(self, manifest: Manifest, extractor: Extractor, allow: str | Iterable[str] | None) -> None:
         self._manifest, self._extractor = manifest, extractor
-        self.is_small = manifest.parameters < _SMALL
+        self.graphs = extractor.graphs.with_threads(1) if manifest.parameters < _SMALL else extractor.graphs
         self._allowed = _allowed(manifest.labels, allow)
         self.labels = tuple(manifest.labels[index] for index in self._allowed)
 
-    def logits(self, observation: Array, *, frugal: bool = False) -> Array:
+    def logits(self, observation: Array) -> Array:
         """(outputs,), of all labels."""
-        frugal = frugal or self.is_small
-        views = self._extractor.graphs.run(HEAD, self._extractor.encode(observation), frugal=frugal)[0]
-        mean: Array = views[0] if len(views) == 1 else views.mean(0)
+        tta_batch = self.graphs.run(HEAD, self._extractor.encode(observation))[0]
+        mean: Array = tta_batch[0] if len(tta_batch) == 1 else tta_batch.mean(0)
         return mean
 
-    def confidences(self, observation: Array, *, frugal: bool = False) -> Array | None:
+    def confidences(self, observation: Array) -> Array | None:
         """Of the allowed labels, then of "no sign" if the head has that output. None if no hand was seen."""
         if not self._extractor.sees_hand(observation):
             return None
-        logits = self.logits(observation, frugal=frugal) / self._manifest.thresholds.temperature
-        shares, labels = softmax(logits), len(self._manifest.labels)
+        logits = self.logits(observation) / self._manifest.thresholds.temperature
+        probabilities, labels = softmax(logits), len(self._manifest.labels)
         if len(self._allowed) == labels:
-            return shares
+            return probabilities
         # Whether this is a sign is judged before narrowing, or a 1 that looks like a d would lose to "no sign".
         # An allowed label must still beat an unrelated one, or any sign would pass for an allowed one.
         unrelated = np.median(logits[:labels]) + _MARGIN
-        narrowed = softmax(np.append(logits[self._allowed], unrelated))[:-1] * shares[:labels].sum()
-        return np.append(narrowed, shares[labels:])
+        narrowed = softmax(np.append(logits[self._allowed], unrelated))[:-1] * probabilities[:labels].sum()
+        return np.append(narrowed, probabilities[labels:])
 
     def decide(self, confidences: Array | None, threshold: float, top: int) -> Prediction:
         if confidences is None:

@@ -51,7 +51,7 @@ class Model:
         self.graphs = Graphs(graphs, device, threads, source=str(path))
         self.extractor = kind(self.graphs)
         self.head = Head(self.manifest, self.extractor, allow)
-        outputs = self.graphs.session(HEAD, frugal=self.head.is_small).get_outputs()
+        outputs = self.head.graphs.session(HEAD).get_outputs()
         if [output.shape[1:] for output in outputs] != [[self.manifest.outputs]]:
             raise ModelError(path, f"its {len(self.manifest.labels)} labels do not match the outputs of its head")
         if self.graphs.on_gpu:

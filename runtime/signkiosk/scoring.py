@@ -12,8 +12,8 @@ _Z = 1.959964  # 95%
 
 def softmax(logits: Array, temperature: float = 1.0) -> Array:
     powers = np.exp((logits - logits.max(-1, keepdims=True)) / temperature)
-    shares: Array = powers / powers.sum(-1, keepdims=True)
-    return shares
+    probabilities: Array = powers / powers.sum(-1, keepdims=True)
+    return probabilities
 
 
 def accuracy(right: int, total: int, method: str) -> Accuracy:

@@ -1,6 +1,7 @@
 """onnxruntime sessions, on the device that was asked for or with the reason why not."""
 
 import contextlib
+import copy
 import io
 import logging
 import os
@@ -61,17 +62,26 @@ class Graphs:
     def on_gpu(self) -> bool:
         return self.provider == _CUDA
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._graphs
+
+    def with_threads(self, threads: int) -> "Graphs":
+        """The same graphs and sessions, run on that many threads. One thread costs the least CPU time."""
+        other = copy.copy(self)
+        other.threads = threads
+        return other
+
     def keep_to_this_thread(self) -> None:
-        """Make every run from the calling thread frugal."""
-        self._caller.frugal = True
+        """Make every run from the calling thread single-threaded, as suits a worker of a pool."""
+        self._caller.single_threaded = True
 
     @property
     def kept_to_this_thread(self) -> bool:
-        return getattr(self._caller, "frugal", False)
+        return getattr(self._caller, "single_threaded", False)
 
-    def run(self, name: str, inputs: Inputs, *, frugal: bool = False) -> list[Array]:
-        """Run one graph. `frugal` runs it on this thread alone: later, but for less CPU time in all."""
-        session = self.session(name, frugal=frugal)
+    def run(self, name: str, inputs: Inputs) -> list[Array]:
+        """The outputs of one graph."""
+        session = self.session(name)
         try:
             outputs: list[Array] = _run_bound(session, inputs) if self.on_gpu else session.run(None, inputs)
         except Exception as error:  # onnxruntime's errors have no narrower base
@@ -83,8 +93,8 @@ class Graphs:
         for name in self._graphs:
             self.run(name, {entry.name: _zeros(entry) for entry in self.session(name).get_inputs()})
 
-    def session(self, name: str, *, frugal: bool = False) -> Any:
-        alone = frugal or self.on_gpu or self.kept_to_this_thread
+    def session(self, name: str) -> Any:
+        alone = self.on_gpu or self.kept_to_this_thread
         key = name, 1 if alone else self.threads
         with self._lock:
             if key not in self._sessions:

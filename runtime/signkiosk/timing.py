@@ -49,7 +49,7 @@ def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[in
         "decode": (lambda path: list(extractor.read(path))) if isinstance(extractor, ClipExtractor) else extractor.read,
         "extract": extractor.observe,
         "encode": extractor.encode,
-        "head": lambda inputs: model.graphs.run(HEAD, inputs, frugal=model.head.is_small),
+        "head": lambda inputs: model.head.graphs.run(HEAD, inputs),
     }
     if not files:
         del stages["decode"]

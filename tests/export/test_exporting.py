@@ -14,8 +14,8 @@ from signkiosk import ModelError, SetupError
 from signkiosk.extractors.backbone import pick
 from signkiosk.media.clips import read_frames
 from signkiosk.media.files import media_files
+from signkiosk.media.scaling import resize
 from signkiosk.modelfile import read_model
-from signkiosk.preprocess.scaling import resize
 from signkiosk.scoring import softmax
 from signkiosk.sessions import Graphs
 from signkiosk_export import conversion, exporting, pretrained, quantisation
@@ -87,7 +87,7 @@ def test_one_node_for_the_lstm_and_the_same_answer_alone_and_in_a_batch(trained,
     found, model = operators(read_model(path)[1]["head"]), signkiosk.load(path)
     assert (found["LSTM"], found["Loop"]) == (1, 0)
     inputs = [model.extractor.encode(probe) for probe in Trained.open(run).probes]
-    alone = np.concatenate([model.graphs.run("head", views)[0] for views in inputs])
+    alone = np.concatenate([model.graphs.run("head", tta_batch)[0] for tta_batch in inputs])
     np.testing.assert_allclose(model.graphs.run("head", join(inputs))[0], alone, atol=1e-4)
 
 
@@ -135,7 +135,7 @@ def test_the_tracker_s_rewritten_graphs_give_the_originals_numbers(name, size, l
     expected = graphs.run(
         "plain", {plain.graph.input[0].name: np.float32(low + (1 - low) * (picture[..., ::-1] / 255))}
     )
-    for found, wanted in zip(graphs.run(name, {"pixels": picture}), expected, strict=True):
+    for found, wanted in zip(graphs.run(name, {"pixels": picture})[: len(expected)], expected, strict=True):
         np.testing.assert_allclose(found, wanted, rtol=1e-3, atol=5e-3)
 
 

@@ -6,8 +6,8 @@ from skimage.feature import hog as reference
 
 from signkiosk.media.files import media_files
 from signkiosk.media.pictures import read_picture
+from signkiosk.media.scaling import resize
 from signkiosk.preprocess.hog import enhance, hog
-from signkiosk.preprocess.scaling import resize
 
 DOWN, ACROSS = np.mgrid[:128, :128]
 

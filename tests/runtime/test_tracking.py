@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 
 from signkiosk import drawn
 from signkiosk.media.clips import Frame, read_frames
-from signkiosk.preprocess import shapes
-from signkiosk.tracking import flow
+from signkiosk.tracking import flow, shapes
 from signkiosk.tracking.colour import tone_for
 from signkiosk.tracking.faces import owner
-from signkiosk.tracking.regions import Region, cut
+from signkiosk.tracking.roi import RotatedRoi, warp_crop
 from signkiosk.tracking.stills import find_again, find_hands
 from signkiosk.tracking.tracker import Tracker
 from tests.support import hand, shifted, wall
@@ -67,7 +66,7 @@ def test_identities_last_through_movement_and_a_lapse(letters):
         picture = wall((480, 360)) if index in (7, 8) else two_hands(4 * index - 30)
         hands = tracker.track(picture, index * 0.08).hands
         assert len(hands) == (0 if index in (7, 8) else 2)
-        sides |= {(identity, hand.region.x < 240) for identity, hand in hands.items()}
+        sides |= {(identity, hand.roi.x < 240) for identity, hand in hands.items()}
     assert len(sides) == 2
 
 
@@ -82,16 +81,16 @@ def test_networks_rest_while_nothing_moves(letters, scene, monkeypatch):
 
 
 def test_a_tiny_false_face_does_not_make_a_raised_hand_a_resting_one(letters, monkeypatch):
-    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_: ([Region(160, 70, 18)], True))
+    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_: ([RotatedRoi(160, 70, 18)], True))
     stream = letters.stream()
     assert [sign.label for index in range(40) for sign in stream.push(hand("y"), index * 0.08)] == ["y"]
 
 
 def test_a_hand_belongs_to_the_face_that_fits_it():
-    signer, bystander = Region(400, 100, 100), Region(100, 80, 45)
-    assert owner(Region(330, 220, 75), [signer, bystander]) == signer
-    assert owner(Region(130, 130, 30), [signer, bystander]) == bystander
-    assert owner(Region(1500, 220, 75), [signer]) is None
+    signer, bystander = RotatedRoi(400, 100, 100), RotatedRoi(100, 80, 45)
+    assert owner(RotatedRoi(330, 220, 75), [signer, bystander]) == signer
+    assert owner(RotatedRoi(130, 130, 30), [signer, bystander]) == bystander
+    assert owner(RotatedRoi(1500, 220, 75), [signer]) is None
 
 
 def test_it_stays_with_the_signer_while_a_bystander_signs(real_data, words):
@@ -109,9 +108,9 @@ def test_it_stays_with_the_signer_while_a_bystander_signs(real_data, words):
 
 @given(st.floats(-3, 3), st.floats(80, 900), st.floats(-0.3, 0.3), st.floats(-0.3, 0.3))
 def test_a_point_of_a_cut_maps_back_to_the_picture(angle, side, across, down):
-    region, picture = Region(500, 480, side, angle), np.zeros((1000, 1000, 3), np.uint8)
+    region, picture = RotatedRoi(500, 480, side, angle), np.zeros((1000, 1000, 3), np.uint8)
     x, y = (np.array([across, down]) * side @ region.turn + (500, 480)).round().astype(int).tolist()
-    moments = cv2.moments(cut(cv2.circle(picture, (x, y), int(side / 20), (255,) * 3, -1), region, 100)[..., 0])
+    moments = cv2.moments(warp_crop(cv2.circle(picture, (x, y), int(side / 20), (255,) * 3, -1), region, 100)[..., 0])
     found = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     assert np.allclose(found, np.array([across, down]) * 100 + 49.5, atol=2)
 
@@ -136,7 +135,7 @@ def test_a_sliding_hand_is_followed_closely_for_half_the_runs(letters, monkeypat
 
 @pytest.mark.parametrize("red", [70, 185, 230])
 def test_a_face_sets_the_exposure(red):
-    tone = tone_for(np.full((100, 100, 3), red, np.uint8), Region(50, 50, 40))
+    tone = tone_for(np.full((100, 100, 3), red, np.uint8), RotatedRoi(50, 50, 40))
     assert abs(int(tone[red]) - 185) <= abs(red - 185) * 0.9 + 1
     assert (tone[0], tone[255]) == (0, 255)
 
@@ -152,6 +151,6 @@ def test_a_region_that_closed_round_the_fist_is_opened_from_the_palm(letters, wr
 
 @given(st.floats(-200, 500), st.floats(-200, 500), st.floats(1, 900))
 def test_a_region_s_box_lies_in_the_picture(x, y, side):
-    left, top, right, bottom = Region(x, y, side).box(0.5, wall())
+    left, top, right, bottom = RotatedRoi(x, y, side).box(0.5, wall())
     assert 0 <= left < right <= 320
     assert 0 <= top < bottom <= 240

@@ -91,17 +91,17 @@ def test_a_sign_s_features_do_not_depend_on_framing_or_on_which_hand_leads(words
     moved = seen.copy()
     moved["hands"]["points"] = seen["hands"]["points"] * (-3, 3, 3) + (2000, 50, 0)
     moved["hands"]["world"] *= (-1, 1, 1)
-    moved["hands"]["right"] = 1 - seen["hands"]["right"]
+    moved["hands"]["handedness"] = 1 - seen["hands"]["handedness"]
     np.testing.assert_allclose(movements.encode(moved)["hands"], movements.encode(seen)["hands"], atol=2e-3)
 
 
 def test_a_crossed_sign_keeps_its_movement_and_is_neither_word():
     rng, columns = np.random.default_rng(0), movements.SHAPE_COLUMNS
     before = rng.random((64, movements.STEPS, 2, movements.HAND_WIDTH), np.float32)
-    inputs, shares = {"hands": before.copy()}, np.eye(64, dtype=np.float32)
-    Signs(Examples([], np.zeros(0), None), RECIPES["words"].extractor).confound(inputs, shares, rng)
+    inputs, probabilities = {"hands": before.copy()}, np.eye(64, dtype=np.float32)
+    Signs(Examples([], np.zeros(0), None), RECIPES["words"].extractor).add_hard_negatives(inputs, probabilities, rng)
     crossed = (inputs["hands"] != before).any((1, 2, 3))
     assert 0 < crossed.sum() < 20
     assert np.array_equal(np.delete(inputs["hands"], columns, -1), np.delete(before, columns, -1))
-    assert np.array_equal(shares.max(1) < 0.75, crossed)
-    np.testing.assert_allclose(shares.sum(1), 1, atol=1e-5)
+    assert np.array_equal(probabilities.max(1) < 0.75, crossed)
+    np.testing.assert_allclose(probabilities.sum(1), 1, atol=1e-5)

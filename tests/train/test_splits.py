@@ -58,7 +58,7 @@ def test_no_hand_is_an_error_in_every_score():
 def test_calibration_finds_the_temperature_and_needs_enough_samples():
     rng = np.random.default_rng(0)
     honest = rng.normal(0, 3, (3000, 6))
-    targets = np.array([rng.choice(6, p=shares) for shares in softmax(honest)])
+    targets = np.array([rng.choice(6, p=probabilities) for probabilities in softmax(honest)])
     found = calibrate(2 * honest, targets, 6, "test")
     assert found.temperature == pytest.approx(2, rel=0.1)
     assert 0 < found.predict < found.stream

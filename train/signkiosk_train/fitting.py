@@ -42,13 +42,13 @@ def fit(
     `held_out` is only drawn in the curve. It stops nothing and selects nothing.
     """
     keras.utils.set_random_seed(seed)
-    feeder = recipe.feeder(examples, recipe.extractor)
-    batches = math.ceil(len(feeder.epoch(np.random.default_rng(seed))) / recipe.batch_size)
+    sampler = recipe.sampler(examples, recipe.extractor)
+    batches = math.ceil(len(sampler.epoch(np.random.default_rng(seed))) / recipe.batch_size)
     epochs = epochs or max(recipe.epochs, math.ceil(recipe.min_steps / batches))
     # Keras draws each layer's seed from Python's global generator, which a Dask worker's own threads also use.
     with mock.patch("random.randint", random.Random(seed).randint):
         design: Design = pkgutil.resolve_name(f"signkiosk_train.networks.{recipe.design}")(outputs, epochs * batches)
-    model, wanted = compiled(design), feeder.wanted(outputs)
+    model, soft_targets = compiled(design), sampler.soft_targets(outputs)
     state = [*design.network.variables, *design.optimizer.variables]
     curve = _restore(checkpoint, state)
     saved = time.monotonic()
@@ -64,14 +64,14 @@ def fit(
         for epoch in range(len(curve) + 1, epochs + 1):
             rng = np.random.default_rng([seed, epoch])
             scores = []
-            for chosen in np.array_split(feeder.epoch(rng), batches):
-                inputs, targets = feeder.batch(chosen, rng)
-                inputs, shares = _mixed(inputs, wanted[targets], recipe.mixup, rng)
-                feeder.confound(inputs, shares, rng)
+            for chosen in np.array_split(sampler.epoch(rng), batches):
+                inputs, targets = sampler.batch(chosen, rng)
+                inputs, probabilities = _mixed(inputs, soft_targets[targets], recipe.mixup, rng)
+                sampler.add_hard_negatives(inputs, probabilities, rng)
                 if design.members:
-                    shares = shares[:, None].repeat(design.members.output_shape[1], 1)
+                    probabilities = probabilities[:, None].repeat(design.members.output_shape[1], 1)
                 with muted():
-                    scores.append(model.train_on_batch(inputs, shares))
+                    scores.append(model.train_on_batch(inputs, probabilities))
                 bar.update()
             loss, right = np.mean(scores, axis=0)
             shown = held_out and (epochs - epoch) % math.ceil(epochs / _HELD_OUT_POINTS) == 0
@@ -95,7 +95,7 @@ def compiled(design: Design) -> keras.Model:
 
 
 def predict(recipe: Recipe, network: keras.Model, observations: Sequence[Array]) -> Array:
-    """(samples, outputs) logits, averaged over views as the runtime does. NaN where no hand was seen."""
+    """(samples, outputs) logits, as the runtime gives them. NaN where no hand was seen."""
     logits = np.full((len(observations), network.output_shape[-1]), np.nan, np.float32)
     for first in range(0, len(observations), recipe.batch_size):
         indices = range(first, min(first + recipe.batch_size, len(observations)))
@@ -120,9 +120,9 @@ def _mixed(inputs: Inputs, targets: Array, mixup: float, rng: np.random.Generato
 
 
 def _score(recipe: Recipe, network: keras.Model, examples: Examples) -> tuple[float, float]:
-    shares = softmax(np.nan_to_num(predict(recipe, network, examples.observations)))
-    of_target = shares[np.arange(len(shares)), examples.targets]
-    return -np.log(np.maximum(of_target, 1e-7)).mean(), (shares.argmax(1) == examples.targets).mean()
+    probabilities = softmax(np.nan_to_num(predict(recipe, network, examples.observations)))
+    of_target = probabilities[np.arange(len(probabilities)), examples.targets]
+    return -np.log(np.maximum(of_target, 1e-7)).mean(), (probabilities.argmax(1) == examples.targets).mean()
 
 
 def _save(checkpoint: Path, state: list[Any], curve: list[list[float]]) -> None:

@@ -31,7 +31,7 @@ _SHAPING_CODE = (
     "media/clips.py",
     "media/pacing.py",
     "media/pictures.py",
-    "preprocess/scaling.py",
+    "media/scaling.py",
     "tracking/*.py",
 )
 
@@ -54,11 +54,11 @@ class Observations(Sequence[Array]):
     def __getitem__(self, index: int | slice) -> "Array | Observations":
         if isinstance(index, slice):
             return Observations(self._files[index])
-        if (views := self._kept.get(index)) is None:
-            views = np.load(self._files[index])
-            if views.nbytes <= self._room:
-                self._kept[index], self._room = views, self._room - views.nbytes
-        return views
+        if (copies := self._kept.get(index)) is None:
+            copies = np.load(self._files[index])
+            if copies.nbytes <= self._room:
+                self._kept[index], self._room = copies, self._room - copies.nbytes
+        return copies
 
 
 def observe_all(
@@ -89,26 +89,26 @@ def _observe_chunk(recipe: Recipe, chunk: list[tuple[Sample, Path]]) -> dict[Sam
     faults = {}
     for sample, file in chunk:
         try:
-            views = np.stack(list(_views(recipe, sample, np.random.default_rng(int(file.stem, 16)))))
+            copies = np.stack(list(_copies(recipe, sample, np.random.default_rng(int(file.stem, 16)))))
         except InputError as error:
             faults[sample] = error
         else:
             with atomic.replacing(file, durable=False) as scratch:
-                np.save(scratch, views)
+                np.save(scratch, copies)
     return faults
 
 
-def _views(recipe: Recipe, sample: Sample, rng: np.random.Generator) -> Iterator[Array]:
+def _copies(recipe: Recipe, sample: Sample, rng: np.random.Generator) -> Iterator[Array]:
     extractor = _extractor(recipe)
     if isinstance(extractor, ClipExtractor):
         yield extractor.observe_file(sample.path, span=sample.span)
-        if recipe.other_take:
-            yield extractor.observe(recipe.other_take(extractor.read(sample.path, sample.span), rng))
+        if recipe.augment_clip:
+            yield extractor.observe(recipe.augment_clip(extractor.read(sample.path, sample.span), rng))
         return
     picture = extractor.read(sample.path, sample.box)
     yield extractor.observe(picture)
-    if recipe.other_views:
-        yield from map(extractor.observe, recipe.other_views(sample, picture, rng))
+    if recipe.augment_picture:
+        yield from map(extractor.observe, recipe.augment_picture(sample, picture, rng))
 
 
 @cache
@@ -122,7 +122,7 @@ def _fingerprint(recipe: Recipe) -> str:
     package = Path(signkiosk.__file__).parent
     sources = [path for pattern in _SHAPING_CODE for path in sorted(package.glob(pattern))]
     sources += [
-        Path(inspect.getfile(code)) for code in (recipe.extractor, recipe.other_views, recipe.other_take) if code
+        Path(inspect.getfile(code)) for code in (recipe.extractor, recipe.augment_picture, recipe.augment_clip) if code
     ]
     parts = [ast.dump(ast.parse(path.read_bytes())).encode() for path in sources]
     parts += pretrained_graphs(recipe.extractor.graph_names).values()

@@ -76,7 +76,7 @@ class Outcome:
         items = self.survey.items
         seen = [index for index in self.folds[-1].train if items[index].has_hand]
         chosen = np.random.default_rng(self.settings.seed).permutation(seen)[:_PROBES]
-        probes = [views[0] for views in Observations([items[index].observations for index in chosen])]
+        probes = [copies[0] for copies in Observations([items[index].observations for index in chosen])]
         return Trained(self._manifest(), probes, self.targets[chosen])
 
     def _manifest(self) -> Manifest:

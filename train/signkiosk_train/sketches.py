@@ -27,7 +27,7 @@ def sketches(recipe: Recipe, items: Sequence[Item]) -> dict[str, Sketch]:
             by_label[item.sample.label].append(item.observations)
     found = {}
     for label, files in by_label.items():
-        seen = [views[0] for views in Observations(files[:: len(files) // _CANDIDATES + 1])]
+        seen = [copies[0] for copies in Observations(files[:: len(files) // _CANDIDATES + 1])]
         features = np.stack([recipe.extractor.encode(one)["hands"][0].ravel() for one in seen])
         found[label] = draw(seen[np.abs(features - np.median(features, 0)).sum(1).argmin()])
     return found
@@ -39,8 +39,8 @@ def _pose(hands: Array) -> Sketch:
     return Sketch([_whole_numbers(100 + 170 * (points - (low + high) / 2) / (high - low).max())])
 
 
-def _movement(sightings: Array) -> Sketch:
-    times, movement = sightings["time"], movements.follow(sightings)
+def _movement(records: Array) -> Sketch:
+    times, movement = records["time"], movements.follow(records)
     sign = movement.at(times, np.linspace(*movements.signing_span(times, movement), _MOMENTS))
     x, y, width = face = 100, 56, 46
     places = sign.points[..., :2] * width + (x, y)

@@ -11,6 +11,7 @@ import onnx
 
 from signkiosk import atomic
 from signkiosk.errors import SetupError
+from signkiosk.tracking.landmarks import EMBEDDING_WIDTH
 from signkiosk_export.cache import cache_folder
 from signkiosk_export.tuning import layout, pruning
 from signkiosk_export.tuning.editor import Editor
@@ -61,6 +62,7 @@ def convert(name: str, tflite: Path) -> onnx.ModelProto:
     _take_bgr_bytes(graph, centred=name == "face")
     if name == "hand":
         pruning.constant_channels(graph := Editor(graph.finish()))
+        _give_embedding(graph)
     else:
         _take_any_size(graph)
     return graph.finish()
@@ -77,6 +79,14 @@ def _take_bgr_bytes(graph: Editor, *, centred: bool) -> None:
         graph.add("Sub", floats, graph.constant(127.5))
     graph.replace(transpose)
     convolution.input[1] = graph.constant(graph.constants[convolution.input[1]][:, ::-1] / (127.5 if centred else 255))
+
+
+def _give_embedding(graph: Editor) -> None:
+    """The pooled features, from which the landmarks are one matrix product, become a fifth output."""
+    (pooled,) = graph.find("Flatten")
+    graph.nodes.append(onnx.helper.make_node("Identity", pooled.output, ["embedding"]))
+    output = onnx.helper.make_tensor_value_info("embedding", onnx.TensorProto.FLOAT, [1, EMBEDDING_WIDTH])
+    graph.model.graph.output.append(output)
 
 
 def _take_any_size(graph: Editor) -> None:

@@ -51,7 +51,7 @@ def silent_units(model: onnx.ModelProto, inputs: Sequence[Inputs]) -> onnx.Model
     product, total, _, reader = chain
     part = onnx.utils.Extractor(graph.model).extract_model(list(inputs[0]), list(total.output))
     opened = Graphs({"units": part.SerializeToString()})
-    levels = np.concatenate([opened.run("units", views)[0] for views in inputs])
+    levels = np.concatenate([opened.run("units", tta_batch)[0] for tta_batch in inputs])
     reach = (levels.max(0) + _MARGIN * levels.std(0)) * np.linalg.norm(graph.constants[reader.input[1]], axis=1)
     kept = np.sort(np.argsort(-reach)[: _VECTOR * (np.count_nonzero(reach > 1e-5) // _VECTOR + 1)])
     for node, axis in ((product, 1), (total, 0), (reader, 0)):

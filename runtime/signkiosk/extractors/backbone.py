@@ -8,8 +8,8 @@ import numpy as np
 from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.extractors.base import ClipExtractor
 from signkiosk.media.clips import Frame
+from signkiosk.media.scaling import resize
 from signkiosk.parallel import in_order
-from signkiosk.preprocess.scaling import resize
 
 SIZE, STEPS, WIDTH = 224, 20, 1280
 _MAX_KEPT = 8 * STEPS
@@ -24,11 +24,11 @@ class Backbone(ClipExtractor):
         """(20, 1280) float32."""
         return self.embed(pick(frames))
 
-    def embed(self, pictures: list[Picture], *, frugal: bool = False) -> Array:
+    def embed(self, pictures: list[Picture]) -> Array:
         """(n, 1280) float32 from n pictures of 224x224."""
 
         def run(batch: Array) -> Array:
-            return self.graphs.run("mobilenet", {"pixels": batch}, frugal=frugal)[0]
+            return self.graphs.run("mobilenet", {"pixels": batch})[0]
 
         # A GPU wants one batch. On a CPU a single frame stays in its core's cache, and is faster.
         batches = [np.stack(pictures)] if self.graphs.on_gpu else [picture[None] for picture in pictures]

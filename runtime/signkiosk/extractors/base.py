@@ -37,7 +37,7 @@ class Extractor(ABC):
     @staticmethod
     @abstractmethod
     def encode(observation: Array) -> Inputs:
-        """A batch of views of one observation, whose logits are averaged."""
+        """A test-time augmentation batch of one observation, whose logits are averaged."""
 
 
 class PictureExtractor(Extractor):

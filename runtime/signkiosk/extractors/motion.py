@@ -9,7 +9,7 @@ from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors.base import ClipExtractor
 from signkiosk.media.clips import Frame
 from signkiosk.preprocess import movements
-from signkiosk.tracking.records import sighting_record
+from signkiosk.tracking.records import frame_record
 from signkiosk.tracking.tracker import Tracker
 
 
@@ -19,9 +19,9 @@ class Motion(ClipExtractor):
     settings: ClassVar = {"order": "BGR", "hands": 2, "landmarks": 21, "rate": rate, "steps": movements.STEPS}
 
     def observe(self, frames: Iterable[Frame]) -> Array:
-        """(frames,) of `SIGHTING`."""
+        """(frames,) of `FRAME`."""
         tracker = Tracker(self.graphs)
-        return np.stack([sighting_record(tracker.track(*frame)) for frame in frames])
+        return np.stack([frame_record(tracker.track(*frame)) for frame in frames])
 
     @staticmethod
     def sees_hand(observation: Array) -> bool:

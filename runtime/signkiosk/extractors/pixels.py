@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.extractors.base import PictureExtractor
+from signkiosk.media.scaling import resize
 from signkiosk.preprocess import hog
-from signkiosk.preprocess.scaling import resize
 
 
 class Pixels(PictureExtractor):

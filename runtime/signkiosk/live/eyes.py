@@ -17,11 +17,10 @@ from signkiosk.extractors import backbone
 from signkiosk.extractors.base import Extractor
 from signkiosk.extractors.handshape import Handshape
 from signkiosk.extractors.pixels import Pixels
-from signkiosk.preprocess import shapes
-from signkiosk.preprocess.scaling import resize
-from signkiosk.tracking import change
+from signkiosk.media.scaling import resize
+from signkiosk.tracking import change, shapes
 from signkiosk.tracking.faces import REST_LINE
-from signkiosk.tracking.records import hand_records, sighting_record
+from signkiosk.tracking.records import frame_record, hand_records
 from signkiosk.tracking.tracker import Tracker
 
 _SURE = 0.92
@@ -72,8 +71,8 @@ class HandEyes:
         self._tracker = Tracker(extractor.graphs, held=self._stills)
 
     def look(self, picture: Picture, time: float) -> Glimpse:
-        sighting = self._tracker.track(picture, time)
-        face, hands = sighting.face, list(sighting.hands.values())
+        tracked = self._tracker.track(picture, time)
+        face, hands = tracked.face, list(tracked.hands.values())
         line = REST_LINE if self._stills else _LOWEST_SIGN
         rest = face.y + line * face.side if face else math.inf
         raised = [hand for hand in hands if shapes.centre(hand.points)[1] < rest]
@@ -83,10 +82,10 @@ class HandEyes:
             time,
             sure=sure,
             someone=sure or near,
-            surely_someone=sure or (near and sighting.sure_of_face),
-            moved=sighting.moved,
+            surely_someone=sure or (near and tracked.sure_of_face),
+            moved=tracked.moved,
             pose=np.stack([hand.points for hand in raised]) if raised else None,
-            observe=partial(hand_records, raised) if self._stills else partial(sighting_record, sighting),
+            observe=partial(hand_records, raised) if self._stills else partial(frame_record, tracked),
             hands=[hand.points[:, :2] for hand in hands],
         )
 
@@ -115,7 +114,7 @@ class PixelEyes:
             close_up = extractor.observe(picture).copy()  # the caller may reuse its buffer
             return Glimpse(time, moved, moved, small, lambda: close_up)
         frame = resize(picture, backbone.SIZE, backbone.SIZE).copy()
-        return Glimpse(time, moved, moved, small, cache(lambda: extractor.embed([frame], frugal=True)[0]))
+        return Glimpse(time, moved, moved, small, cache(lambda: extractor.embed([frame])[0]))
 
     def compare(self, pose: Array, other: Array) -> Difference:
         changed = cv2.countNonZero(change.mask(pose, other)) / (pose.size / 3)

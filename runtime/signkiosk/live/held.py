@@ -33,7 +33,7 @@ class HeldSigns:
         return self._reported is not None
 
     def guess(self) -> Prediction:
-        confidences = np.mean([shares for _, shares in self._hold], 0) if self._hold else None
+        confidences = np.mean([probabilities for _, probabilities in self._hold], 0) if self._hold else None
         return self._head.decide(confidences, self._threshold, 3)
 
     def see(self, glimpse: Glimpse) -> list[Event]:
@@ -82,6 +82,6 @@ class HeldSigns:
             self._hold = []
         if self._hold and strays[-1] == 0 and len(earlier[-1]) == len(pose):
             self._hold.append((glimpse, self._hold[-1][1]))
-        elif (confidences := self._head.confidences(glimpse.observe(), frugal=True)) is not None:
+        elif (confidences := self._head.confidences(glimpse.observe())) is not None:
             self._hold.append((glimpse, confidences))
         return max(strays, default=0)

@@ -33,7 +33,7 @@ class MovingSigns:
     def guess(self) -> Prediction:
         lasted = self._stirs[-1] - self._stirs[0] if self._stirs else 0
         enough = lasted >= _SHORTEST and any(glimpse.sure for glimpse in self._sign)
-        confidences = self._head.confidences(self._eyes.join(self._sign), frugal=True) if enough else None
+        confidences = self._head.confidences(self._eyes.join(self._sign)) if enough else None
         return self._head.decide(confidences, self._threshold, 3)
 
     def see(self, glimpse: Glimpse) -> list[Event]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signkiosk.arrays import Array, Inputs
-from signkiosk.preprocess import shapes
+from signkiosk.tracking import shapes
 from signkiosk.tracking.faces import REST_LINE
 
 STEPS = 20
@@ -65,30 +65,30 @@ class Movement(NamedTuple):
         return Movement(*map(blend, self))
 
 
-def encode(sightings: Array) -> Inputs:
-    """Two views, turned so that the right hand leads. If neither hand clearly does, one view is of each."""
-    times, movement = sightings["time"], follow(sightings)
+def encode(records: Array) -> Inputs:
+    """A batch of two, mirrored so that the right hand leads. If neither hand clearly does, each leads in one."""
+    times, movement = records["time"], follow(records)
     sign = movement.at(times, np.linspace(*signing_span(times, movement), STEPS))
-    views = stack([sign, sign.mirrored()])
-    return features(views.mirrored_where(views.left_lead() > _CLEAR_LEAD))
+    tta_batch = stack([sign, sign.mirrored()])
+    return features(tta_batch.mirrored_where(tta_batch.left_lead() > _CLEAR_LEAD))
 
 
 def stack(movements: list[Movement]) -> Movement:
     return Movement(*(np.stack(parts) for parts in zip(*movements, strict=True)))
 
 
-def follow(sightings: Array) -> Movement:
-    """From (frames,) of `SIGHTING` with a hand in some: sorted into right and left, with gaps filled."""
-    times, hands = sightings["time"], sightings["hands"]
+def follow(records: Array) -> Movement:
+    """From (frames,) of `FRAME` with a hand in some: sorted into right and left, with gaps filled."""
+    times, hands = records["time"], records["hands"]
     seen = hands["presence"] > 0
-    x, y, width = _face(sightings)
+    x, y, width = _face(records)
     points = (hands["points"] - np.array([x, y, 0], np.float32)) / width
 
     # One frame's word on which hand this is can be wrong, so the hand's whole stay in view has a say.
     # So has the side of the body on which the forearm lies.
     forearm = 3 * points[..., 0, 0] - 2 * points[..., 9, 0]
-    rightness = (2 * hands["right"] - 1) * hands["presence"] ** 6 - np.tanh(forearm)
-    _, stay = np.unique(sightings["identities"][seen], return_inverse=True)
+    rightness = (2 * hands["handedness"] - 1) * hands["presence"] ** 6 - np.tanh(forearm)
+    _, stay = np.unique(records["identities"][seen], return_inverse=True)
     rightness[seen] = 0.3 * rightness[seen] + (np.bincount(stay, rightness[seen]) / np.bincount(stay))[stay]
     rightness[~seen] = 0
     order = np.argsort(-rightness, 1)
@@ -148,11 +148,11 @@ def features(signs: Movement) -> Inputs:
     }
 
 
-def _face(sightings: Array) -> Array:
+def _face(records: Array) -> Array:
     """x, y and width, for the whole clip. With no face in view, where one would be for these hands."""
-    faces = sightings["face"][sightings["face"][:, 2] > 0]
+    faces = records["face"][records["face"][:, 2] > 0]
     if not len(faces):
-        points = sightings["hands"]["points"][sightings["hands"]["presence"] > 0]
+        points = records["hands"]["points"][records["hands"]["presence"] > 0]
         width = shapes.size(points) / _HAND_IN_FACES
         x, y, _ = shapes.centre(points).T
         faces = np.column_stack([x, y - _USUAL_HEIGHT * width, width])

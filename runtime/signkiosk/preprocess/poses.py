@@ -3,7 +3,7 @@
 import numpy as np
 
 from signkiosk.arrays import Array, Inputs
-from signkiosk.preprocess import shapes
+from signkiosk.tracking import shapes
 
 _PAIRS = np.triu_indices(21, 1)
 _KEY_POINTS = [0, 4, 8, 12, 16, 20, 9]
@@ -16,7 +16,7 @@ def mirrored(hands: Array) -> Array:
     other = hands.copy()
     other["points"] *= shapes.MIRROR
     other["world"] *= shapes.MIRROR
-    other["right"] = 1 - other["right"]
+    other["handedness"] = 1 - other["handedness"]
     return other
 
 
@@ -49,7 +49,7 @@ def _describe(hands: Array) -> Array:
     parts = [2 * gaps(hands) - 1.3]
     for shape in (in_picture, in_world):
         parts += [shapes.describe(shape), 2 * shapes.in_own_axes(shape).reshape(len(hands), -1)]
-    return np.column_stack([*parts, 2 * hands["right"] - 1, np.ones(len(hands))])
+    return np.column_stack([*parts, 2 * hands["handedness"] - 1, np.ones(len(hands))])
 
 
 def _relation(points: Array) -> Array:

@@ -15,7 +15,7 @@ from signkiosk.errors import InputError
 from signkiosk.live.events import Event
 from signkiosk.live.stream import Stream, View
 from signkiosk.media.clips import Frame
-from signkiosk.preprocess.scaling import resize
+from signkiosk.media.scaling import resize
 from signkiosk.server.transcript import Transcript
 
 Result = TypeVar("Result")

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from signkiosk.arrays import Array, Picture
-from signkiosk.preprocess.scaling import resize
-from signkiosk.tracking.regions import Region
+from signkiosk.media.scaling import resize
+from signkiosk.tracking.roi import RotatedRoi
 
 _CELL = 8  # pixels, unless that gives too few cells or too many
 _FEWEST_CELLS, _MOST_CELLS = 80 * 60, 240 * 135
@@ -30,18 +30,18 @@ def mask(before: Picture, after: Picture) -> Array:
     return cv2.erode(cv2.bitwise_not(still), _SPECK)
 
 
-def patch(picture: Picture, region: Region) -> Picture:
+def patch(picture: Picture, region: RotatedRoi) -> Picture:
     """The middle of a hand's region, in cells about as wide as a finger."""
     left, top, right, bottom = region.box(0.4, picture)
     return resize(picture[top:bottom, left:right], _PATCH, _PATCH)
 
 
-def is_alike(before: Picture, picture: Picture, region: Region) -> bool:
+def is_alike(before: Picture, picture: Picture, region: RotatedRoi) -> bool:
     """Whether a hand that has moved to `region` has about the shape of its patch from `before`."""
     return cv2.norm(before, patch(picture, region), cv2.NORM_L2SQR) <= before.size * _ALIKE**2
 
 
-def is_slight(before: Picture, picture: Picture, region: Region, resting: bool) -> bool:
+def is_slight(before: Picture, picture: Picture, region: RotatedRoi, resting: bool) -> bool:
     """Whether a hand still looks like its patch from `before`. A resting one may fidget."""
     after = patch(picture, region)
     if resting:

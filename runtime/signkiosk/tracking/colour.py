@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from signkiosk.arrays import Array, Picture
-from signkiosk.tracking.regions import Region
+from signkiosk.tracking.roi import RotatedRoi
 
 _SKIN = np.array([0.68, 0.78, 1.0])
 _USUAL_RED = 185
@@ -27,7 +27,7 @@ def evened(picture: Picture, lift: float = 1.0) -> Picture:
     return _mapped(picture, 255 * curve * _SKIN**0.7)
 
 
-def tone_for(picture: Picture, face: Region) -> Array:
+def tone_for(picture: Picture, face: RotatedRoi) -> Array:
     """(256,) uint8: the curve that makes this face, and so its owner's hands, about as bright as is usual."""
     left, top, right, bottom = face.box(0.3, picture)
     red = np.clip(np.median(_sample(picture[top:bottom, left:right])[:, 2]), 20, 240)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from signkiosk.arrays import Array, Box, Picture
-from signkiosk.preprocess.scaling import resize
+from signkiosk.media.scaling import resize
 from signkiosk.sessions import Graphs
 from signkiosk.tracking.colour import toned
 
@@ -36,7 +36,6 @@ def detect(
     within: Box | None = None,
     margin: int = 0,
     tone: Array | None = None,
-    frugal: bool = False,
 ) -> list[Detection]:
     """Best first. The part `within` the picture is scaled by `scale`, and given a black `margin` on each side."""
     left, top, right, bottom = within or (0, 0, picture.shape[1], picture.shape[0])
@@ -46,17 +45,17 @@ def detect(
     canvas = np.zeros((1, rows, columns, 3), np.uint8)
     canvas[0, y : y + height, x : x + width] = toned(resize(picture[top:bottom, left:right], width, height), tone)
 
-    offsets, logits = graphs.run(name, {"pixels": canvas}, frugal=frugal)
+    offsets, logits = graphs.run(name, {"pixels": canvas})
     likely = np.flatnonzero(logits.ravel() > math.log(threshold / (1 - threshold)))
     if not len(likely):
         return []
     points = offsets[0, likely].reshape(len(likely), -1, 2)  # centre, size, then key points
     sides = np.maximum(points[:, 1].max(1), 1) / scale
     points = (points + _anchors(columns, rows)[likely, None] - (x, y)) / scale + (left, top)
-    return _merge(1 / (1 + np.exp(-logits.ravel()[likely])), points, sides)
+    return _weighted_nms(1 / (1 + np.exp(-logits.ravel()[likely])), points, sides)
 
 
-def _merge(scores: Array, points: Array, sides: Array) -> list[Detection]:
+def _weighted_nms(scores: Array, points: Array, sides: Array) -> list[Detection]:
     """Average the proposals that overlap the best one, and repeat with the rest."""
     found: list[Detection] = []
     low, high = points[:, 0] - sides[:, None] / 2, points[:, 0] + sides[:, None] / 2

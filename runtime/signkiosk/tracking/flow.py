@@ -5,7 +5,7 @@ import numpy as np
 
 from signkiosk.arrays import Array, Picture
 from signkiosk.tracking.landmarks import Hand
-from signkiosk.tracking.regions import Region, cut
+from signkiosk.tracking.roi import RotatedRoi, warp_crop
 
 _SIZE = 64  # pixels across twice the hand's region
 _WINDOW, _LEVELS = (13, 13), 2
@@ -14,14 +14,14 @@ _FEWEST_POINTS = 8
 
 def surroundings(picture: Picture, hand: Hand) -> Array:
     """(64, 64) grey."""
-    x, y, side, _ = hand.region
-    return cv2.cvtColor(cut(picture, Region(x, y, 2 * side), _SIZE), cv2.COLOR_BGR2GRAY)
+    x, y, side, _ = hand.roi
+    return cv2.cvtColor(warp_crop(picture, RotatedRoi(x, y, 2 * side), _SIZE), cv2.COLOR_BGR2GRAY)
 
 
 def shift(before: Array, picture: Picture, hand: Hand, guess: Array) -> Array:
     """(2,) pixels: the median optical flow at the landmarks, from their surroundings `before` into `picture`."""
-    scale = _SIZE / (2 * hand.region.side)
-    points = ((hand.points[:, :2] - hand.region[:2]) * scale + _SIZE / 2).astype(np.float32)
+    scale = _SIZE / (2 * hand.roi.side)
+    points = ((hand.points[:, :2] - hand.roi[:2]) * scale + _SIZE / 2).astype(np.float32)
     after, expected = surroundings(picture, hand), (points + guess * scale).astype(np.float32)
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, points, expected, winSize=_WINDOW, maxLevel=_LEVELS, flags=cv2.OPTFLOW_USE_INITIAL_FLOW

@@ -5,13 +5,21 @@ from collections.abc import Iterable
 import numpy as np
 
 from signkiosk.arrays import Array
-from signkiosk.tracking.landmarks import Hand
-from signkiosk.tracking.tracker import Sighting
+from signkiosk.tracking.landmarks import EMBEDDING_WIDTH, Hand
+from signkiosk.tracking.tracker import TrackedFrame
 
-HAND = np.dtype([("presence", "f4"), ("right", "f4"), ("points", "f4", (21, 3)), ("world", "f4", (21, 3))])
+HAND = np.dtype(
+    [
+        ("presence", "f4"),
+        ("handedness", "f4"),
+        ("points", "f4", (21, 3)),
+        ("world", "f4", (21, 3)),
+        ("embedding", "f2", EMBEDDING_WIDTH),
+    ]
+)
 """The fields of a `Hand`. All are 0 where there is none."""
 
-SIGHTING = np.dtype([("time", "f8"), ("face", "f4", 3), ("identities", "i8", 2), ("hands", HAND, 2)])
+FRAME = np.dtype([("time", "f8"), ("face", "f4", 3), ("identities", "i8", 2), ("hands", HAND, 2)])
 """`face` is x, y and width in pixels, or zeros."""
 
 
@@ -19,11 +27,11 @@ def hand_records(hands: Iterable[Hand]) -> Array:
     """(2,) of `HAND`."""
     records = np.zeros(2, HAND)
     for slot, hand in enumerate(hands):
-        records[slot] = hand.presence, hand.right, hand.points, hand.world
+        records[slot] = hand.presence, hand.handedness, hand.points, hand.world, hand.embedding
     return records
 
 
-def sighting_record(sighting: Sighting) -> Array:
-    face = sighting.face[:3] if sighting.face else (0, 0, 0)
-    identities = [*sighting.hands, -1, -1][:2]
-    return np.array((sighting.time, face, identities, hand_records(sighting.hands.values())), SIGHTING)
+def frame_record(tracked: TrackedFrame) -> Array:
+    face = tracked.face[:3] if tracked.face else (0, 0, 0)
+    identities = [*tracked.hands, -1, -1][:2]
+    return np.array((tracked.time, face, identities, hand_records(tracked.hands.values())), FRAME)

@@ -10,7 +10,7 @@ from signkiosk.sessions import Graphs
 from signkiosk.tracking import change
 from signkiosk.tracking.detector import Detection, detect
 from signkiosk.tracking.faces import REST_LINE
-from signkiosk.tracking.regions import Region
+from signkiosk.tracking.roi import RotatedRoi
 
 SWEEP_SECONDS = 2.0
 """A still scene is searched this often, in case a hand was missed as it came."""
@@ -36,9 +36,9 @@ class PalmSearch:
         picture: Picture,
         small: Picture,
         time: float,
-        faces: list[Region],
-        followed: list[Region],
-        lost: list[Region],
+        faces: list[RotatedRoi],
+        followed: list[RotatedRoi],
+        lost: list[RotatedRoi],
         tone: Array | None,
     ) -> list[Detection]:
         """`small` is the picture's thumbnail, and `faces` are of those who may be signing."""
@@ -74,10 +74,10 @@ class PalmSearch:
         top, bottom = _widened(y, y + rows, scale, height)
         scale = min(scale, _LARGEST_LOOK / math.sqrt((right - left) * (bottom - top)))
         box = left, top, right, bottom
-        return detect(self._graphs, "palm", picture, scale, threshold, within=box, tone=tone, frugal=True)
+        return detect(self._graphs, "palm", picture, scale, threshold, within=box, tone=tone)
 
 
-def _reach(shape: tuple[int, ...], faces: list[Region], cell: float) -> Array:
+def _reach(shape: tuple[int, ...], faces: list[RotatedRoi], cell: float) -> Array:
     """A mask of where these people's hands can be while they sign."""
     mask = np.full(shape, 0 if faces else 255, np.uint8)
     for face in faces:
@@ -85,7 +85,7 @@ def _reach(shape: tuple[int, ...], faces: list[Region], cell: float) -> Array:
     return mask
 
 
-def _paint(mask: Array, region: Region, reach: float, cell: float, value: int) -> None:
+def _paint(mask: Array, region: RotatedRoi, reach: float, cell: float, value: int) -> None:
     """Fill the square that reaches `reach` sides from the region's centre."""
     x, y, half = region.x / cell, region.y / cell, reach * region.side / cell
     cv2.rectangle(mask, (round(x - half), round(y - half)), (round(x + half), round(y + half)), value, cv2.FILLED)

@@ -6,12 +6,12 @@ from signkiosk.arrays import Picture
 from signkiosk.sessions import Graphs
 from signkiosk.tracking.colour import evened, in_colour
 from signkiosk.tracking.detector import Detection, detect
-from signkiosk.tracking.landmarks import Hand, around_palm, locate, locate_mirrored, misfit
-from signkiosk.tracking.regions import Region
+from signkiosk.tracking.landmarks import Hand, around_palm, locate, locate_mirrored, roi_error
+from signkiosk.tracking.roi import RotatedRoi
 
 _PALM_THRESHOLD = 0.2  # low, as the landmark network has the last word
 _PRESENT, _SURE = 0.6, 0.93
-_TOLERANCES = (0.45, 0.8)  # of the misfit after the first pass, and after the second
+_TOLERANCES = (0.45, 0.8)  # of the roi_error after the first pass, and after the second
 _AGREEMENT = 0.035  # of the gap between two looks
 _SMALLEST = 40  # pixels across a hand's region; under that its fingers cannot be told apart
 _BYSTANDER = 0.5  # a hand this much smaller than the largest is somebody else's
@@ -25,41 +25,41 @@ def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
         for palm in palms[:3]:
             region, sure = around_palm(palm), [hand for hand in hands if hand.presence > _SURE]
             if region.side >= _SMALLEST and len(sure) < 2 and not any(hand.covers(palm) for hand in sure):
-                hand = settle(graphs, shown, region)
+                hand = refine_landmarks(graphs, shown, region)
                 if hand.presence > (_PRESENT if palm.score > 0.5 else _SURE):
                     hands.append(hand)
         if any(hand.presence > _SURE for hand in hands):
             break
     else:  # a hand so close that its palm has no outline
         height, width = picture.shape[:2]
-        hand = settle(graphs, picture, Region(width / 2, height / 2, 1.3 * max(width, height)))
+        hand = refine_landmarks(graphs, picture, RotatedRoi(width / 2, height / 2, 1.3 * max(width, height)))
         if hand.presence > _SURE:
             hands.append(hand)
-    return _distinct([hand for hand in hands if hand.region.side >= _SMALLEST])
+    return _distinct([hand for hand in hands if hand.roi.side >= _SMALLEST])
 
 
 def find_again(graphs: Graphs, picture: Picture, known: Hand) -> Hand:
     """From its palm, if that shows. A region that follows a hand can close round a fist and lose a raised finger."""
-    box = known.region.box(1.1, picture)
-    palms = detect(graphs, "palm", picture, 128 / (2.2 * known.region.side), _PALM_THRESHOLD, within=box, frugal=True)
-    region = next((around_palm(palm) for palm in palms if known.covers(palm)), known.region)
-    return settle(graphs, picture, region, frugal=True)
+    box = known.roi.box(1.1, picture)
+    palms = detect(graphs, "palm", picture, 128 / (2.2 * known.roi.side), _PALM_THRESHOLD, within=box)
+    region = next((around_palm(palm) for palm in palms if known.covers(palm)), known.roi)
+    return refine_landmarks(graphs, picture, region)
 
 
-def settle(graphs: Graphs, picture: Picture, region: Region, *, frugal: bool = False) -> Hand:
+def refine_landmarks(graphs: Graphs, picture: Picture, region: RotatedRoi) -> Hand:
     """Locate a hand, and again from its own landmarks while the region fits it badly.
 
     Every other look is in a mirror, and two sure looks that agree are averaged.
     """
-    best = hand = locate(graphs, picture, region, frugal=frugal)
+    best = hand = locate(graphs, picture, region)
     for tolerance, look in zip(_TOLERANCES, (locate_mirrored, locate), strict=True):
-        if hand.presence < 0.05 or (misfit(region, hand) < tolerance and hand.presence > _SURE):
+        if hand.presence < 0.05 or (roi_error(region, hand) < tolerance and hand.presence > _SURE):
             break
-        region = hand.region
-        again = look(graphs, picture, region, frugal=frugal)
+        region = hand.roi
+        again = look(graphs, picture, region)
         if again.presence < hand.presence - 0.1:
             break
-        agree = hand.presence > _SURE and hand.gap(again) < _AGREEMENT and abs(hand.right - again.right) < 0.5
+        agree = hand.presence > _SURE and hand.gap(again) < _AGREEMENT and abs(hand.handedness - again.handedness) < 0.5
         best, hand = again.averaged(hand) if agree else again, again
     return best
 
@@ -81,15 +81,15 @@ def _looks(graphs: Graphs, picture: Picture) -> Iterator[tuple[Picture, list[Det
 
 
 def _distinct(hands: list[Hand]) -> list[Hand]:
-    """Without second sightings of one hand, curled fingers taken for a small hand, and far-off hands."""
+    """Without second records of one hand, curled fingers taken for a small hand, and far-off hands."""
 
     def is_part(hand: Hand, of: Hand) -> bool:
-        return hand.region.side < 0.8 * of.region.side and hand.region.distance(of.region) < 0.33
+        return hand.roi.side < 0.8 * of.roi.side and hand.roi.distance(of.roi) < 0.33
 
     kept: list[Hand] = []
     for hand in sorted(hands, key=lambda hand: -hand.presence):
         whole = not any(is_part(hand, other) for other in hands if other.presence > min(hand.presence, _SURE))
         if whole and not any(hand.is_same(other) for other in kept):
             kept.append(hand)
-    kept = sorted(kept[:2], key=lambda hand: -hand.region.side)
-    return [hand for hand in kept if hand.region.side > _BYSTANDER * kept[0].region.side]
+    kept = sorted(kept[:2], key=lambda hand: -hand.roi.side)
+    return [hand for hand in kept if hand.roi.side > _BYSTANDER * kept[0].roi.side]

@@ -4,9 +4,9 @@ from signkiosk.datasets import DataSet
 from signkiosk.errors import UsageError
 from signkiosk.manifest import Calibration
 from signkiosk.media.files import CLIP_SUFFIXES
+from signkiosk_train.recipes.augment import augmented_copies, mirrored_clip
 from signkiosk_train.recipes.close_ups import CloseUps, surroundings
 from signkiosk_train.recipes.handshapes import Handshapes
-from signkiosk_train.recipes.mishaps import harder_copies, mirrored_take
 from signkiosk_train.recipes.recipe import Recipe
 from signkiosk_train.recipes.signs import Signs
 
@@ -20,8 +20,8 @@ RECIPES = {
             "static:compact",
             epochs=40,
             min_steps=600,
-            feeder=CloseUps,
-            other_views=surroundings,
+            sampler=CloseUps,
+            augment_picture=surroundings,
             uncalibrated=Calibration(predict=0.4),
         ),
         Recipe("words-paper", "backbone", "sequence:paper", epochs=150),
@@ -33,8 +33,8 @@ RECIPES = {
             mixup=0.2,
             batch_size=128,
             min_steps=600,
-            feeder=Handshapes,
-            other_views=harder_copies,
+            sampler=Handshapes,
+            augment_picture=augmented_copies,
             uncalibrated=Calibration(temperature=0.7, predict=0.15),
             invents_no_sign=True,
         ),
@@ -45,8 +45,8 @@ RECIPES = {
             epochs=70,
             min_steps=500,
             mixup=0.3,
-            feeder=Signs,
-            other_take=mirrored_take,
+            sampler=Signs,
+            augment_clip=mirrored_clip,
             uncalibrated=Calibration(temperature=0.6, predict=0.1),
             invents_no_sign=True,
         ),

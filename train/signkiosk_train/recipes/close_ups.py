@@ -9,10 +9,10 @@ from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.datasets import Sample
 from signkiosk.extractors import ExtractorClass
 from signkiosk.media.pictures import read_picture
+from signkiosk.media.scaling import resize
 from signkiosk.preprocess.hog import SIZE
-from signkiosk.preprocess.scaling import resize
 from signkiosk_train.recipes.lighting import cut_out_mask, desaturate, lay_on, relight, soften
-from signkiosk_train.recipes.recipe import Examples, Feeder
+from signkiosk_train.recipes.recipe import BatchSampler, Examples
 
 _WHOLE_FRAME, _ROOM = 1, 2
 
@@ -31,13 +31,13 @@ def surroundings(sample: Sample, close_up: Picture, rng: np.random.Generator) ->
     ]
 
 
-class CloseUps(Feeder):
+class CloseUps(BatchSampler):
     """A hand that is far too small is "no sign": this network cannot read it, and must not guess."""
 
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
         super().__init__(examples, extractor)
         self._scenes = np.flatnonzero(examples.targets == examples.no_sign)
-        self._framed = np.flatnonzero([len(views) > 1 for views in examples.observations])
+        self._framed = np.flatnonzero([len(copies) > 1 for copies in examples.observations])
 
     def epoch(self, rng: np.random.Generator) -> Array:
         everything = super().epoch(rng)
@@ -51,11 +51,11 @@ class CloseUps(Feeder):
         targets = self.examples.targets[chosen]
         pictures = []
         for row, index in enumerate(chosen):
-            views = self.examples.observations[index]
-            picture = views[0]
-            if len(views) > 1 and self.examples.no_sign is not None and rng.random() < 0.1:
+            copies = self.examples.observations[index]
+            picture = copies[0]
+            if len(copies) > 1 and self.examples.no_sign is not None and rng.random() < 0.1:
                 targets[row] = self.examples.no_sign
-                picture = _through_camera(_moved(views[_WHOLE_FRAME], _pose(rng, rng.uniform(0.9, 1.25), 1)), rng)
+                picture = _through_camera(_moved(copies[_WHOLE_FRAME], _pose(rng, rng.uniform(0.9, 1.25), 1)), rng)
             elif targets[row] == self.examples.no_sign:
                 picture = _through_camera(self._no_sign(picture, rng), rng)
             elif len(self._scenes):

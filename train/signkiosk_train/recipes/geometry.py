@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from signkiosk.arrays import Array
-from signkiosk.preprocess import shapes
+from signkiosk.tracking import shapes
 
 
 def viewpoints(rng: np.random.Generator, count: int, degrees: tuple[float, float, float], stretch: float) -> Array:

@@ -4,26 +4,27 @@ import numpy as np
 
 from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors import ExtractorClass
-from signkiosk.preprocess import poses, shapes
+from signkiosk.preprocess import poses
 from signkiosk.scoring import softmax
+from signkiosk.tracking import shapes
 from signkiosk_train.recipes.geometry import finger_changes, viewpoints, with_other_fingers
-from signkiosk_train.recipes.recipe import Examples, Feeder
+from signkiosk_train.recipes.recipe import BatchSampler, Examples
 
 _NO_SIGN_SHARE = 0.04
 _LENT = 0.12
 
 
-class Handshapes(Feeder):
+class Handshapes(BatchSampler):
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
         super().__init__(examples, extractor)
-        self._views = np.stack(examples.observations)
-        two = self._views["presence"][:, 0, 1] > 0
+        self._copies = np.stack(examples.observations)
+        two = self._copies["presence"][:, 0, 1] > 0
         self._one_handed = (np.bincount(examples.targets, two) < 0.2 * np.bincount(examples.targets))[examples.targets]
 
     def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
         count, targets = len(chosen), self.examples.targets[chosen].copy()
-        view = rng.integers(self._views.shape[1], size=count)
-        hands = self._views[chosen, np.where(self._views["presence"][chosen, view, 0] > 0, view, 0)]
+        copy = rng.integers(self._copies.shape[1], size=count)
+        hands = self._copies[chosen, np.where(self._copies["presence"][chosen, copy, 0] > 0, copy, 0)]
 
         joined = self._one_handed[chosen] & (rng.random(count) < 0.25)
         hands[joined, 1] = self._idle_hands(hands[joined, 0], rng)
@@ -45,21 +46,21 @@ class Handshapes(Feeder):
         hands[flipped] = poses.mirrored(hands[flipped])
         return poses.features(hands), targets
 
-    def wanted(self, outputs: int) -> Array:
+    def soft_targets(self, outputs: int) -> Array:
         """Each sign lends a little to its look-alikes, so that where d is not allowed, a d is read as 1."""
-        wanted, targets = super().wanted(outputs), self.examples.targets
+        soft_targets, targets = super().soft_targets(outputs), self.examples.targets
         signs = np.unique(targets[targets != self.examples.no_sign])
         if len(signs) > 1:
-            typical = np.stack([poses.gaps(self._views[targets == sign, 0, 0]).mean(0) for sign in signs])
+            typical = np.stack([poses.gaps(self._copies[targets == sign, 0, 0]).mean(0) for sign in signs])
             apart = np.square(typical[:, None] - typical).sum(-1) + np.diag(np.full(len(signs), np.inf))
             alike = softmax(-apart / (2 * np.median(apart.min(1)) + 1e-6))
-            wanted[np.ix_(signs, signs)] += _LENT * (alike - np.eye(len(signs)))
-        return wanted
+            soft_targets[np.ix_(signs, signs)] += _LENT * (alike - np.eye(len(signs)))
+        return soft_targets
 
     def _idle_hands(self, signing: Array, rng: np.random.Generator) -> Array:
         """Any hands, turned any way, beside or below those that sign and not touching them."""
         count = len(signing)
-        idle: Array = self._views[rng.integers(len(self._views), size=count), 0, 0]
+        idle: Array = self._copies[rng.integers(len(self._copies), size=count), 0, 0]
         turn = viewpoints(rng, count, (40, 40, 80), 0.05)
         size = shapes.size(signing["points"])[:, None]
         angle = rng.uniform(0.03, 0.97, count) * np.pi

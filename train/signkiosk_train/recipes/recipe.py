@@ -22,7 +22,7 @@ class Examples:
     """The index of the output for "no sign", if there is one."""
 
 
-class Feeder:
+class BatchSampler:
     """Makes training batches. This one feeds examples as they are; recipes that augment extend it."""
 
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
@@ -35,11 +35,11 @@ class Feeder:
     def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
         return self.encode([self.examples.observations[i][0] for i in chosen]), self.examples.targets[chosen]
 
-    def wanted(self, outputs: int) -> Array:
+    def soft_targets(self, outputs: int) -> Array:
         """(outputs, outputs): the probabilities to train toward, for each target."""
         return np.eye(outputs, dtype=np.float32)
 
-    def confound(self, inputs: Inputs, shares: Array, rng: np.random.Generator) -> None:
+    def add_hard_negatives(self, inputs: Inputs, probabilities: Array, rng: np.random.Generator) -> None:
         """Change some of a batch, in place, into examples of which the head should be unsure."""
 
     def encode(self, observations: Sequence[Array]) -> Inputs:
@@ -62,15 +62,15 @@ class Recipe:
     """Unless told how many epochs to train, a small data set gets as many as make this many steps."""
     mixup: float = 0.0
     """Blend pairs of examples and their targets, in shares from a beta distribution with this parameter."""
-    feeder: type[Feeder] = Feeder
-    other_views: Callable[[Sample, Picture, np.random.Generator], list[Picture]] | None = None
+    sampler: type[BatchSampler] = BatchSampler
+    augment_picture: Callable[[Sample, Picture, np.random.Generator], list[Picture]] | None = None
     """More pictures to observe for a sample, given the one that the runtime would observe."""
-    other_take: Callable[[Iterable[Frame], np.random.Generator], Iterable[Frame]] | None = None
+    augment_clip: Callable[[Iterable[Frame], np.random.Generator], Iterable[Frame]] | None = None
     """A changed copy of a clip's frames, to observe as well."""
     uncalibrated: Calibration = field(default_factory=Calibration)
     """Usual values, for a run without enough held-out predictions."""
     invents_no_sign: bool = False
-    """Whether the feeder makes its own examples of "no sign"."""
+    """Whether the sampler makes its own examples of "no sign"."""
 
     @property
     def extractor(self) -> ExtractorClass:

@@ -4,19 +4,20 @@ import numpy as np
 
 from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors import ExtractorClass
-from signkiosk.preprocess import movements, shapes
+from signkiosk.preprocess import movements
 from signkiosk.preprocess.movements import STEPS, Movement
+from signkiosk.tracking import shapes
 from signkiosk_train.recipes.geometry import finger_changes, viewpoints, with_other_fingers
-from signkiosk_train.recipes.recipe import Examples, Feeder
+from signkiosk_train.recipes.recipe import BatchSampler, Examples
 
 _NO_SIGN_SHARE = 0.03
 _CROSSED, _DOUBT = 0.15, 0.3
 
 
-class Signs(Feeder):
+class Signs(BatchSampler):
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
         super().__init__(examples, extractor)
-        self._takes = [[_followed(v) for v in views if extractor.sees_hand(v)] for views in examples.observations]
+        self._takes = [[_followed(v) for v in copies if extractor.sees_hand(v)] for copies in examples.observations]
         self._edges = [
             (times, movement, moment)
             for takes in self._takes
@@ -28,18 +29,19 @@ class Signs(Feeder):
     def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
         idle = rng.random(len(chosen)) < _NO_SIGN_SHARE * bool(self._edges)
         signs = [self._idle(rng) if no else self._retimed(i, rng) for i, no in zip(chosen, idle, strict=True)]
-        batch = _with_lapses(_by_someone_else(movements.stack(signs), rng), rng)
+        batch = _with_lapses(_random_body_and_viewpoint(movements.stack(signs), rng), rng)
         batch = batch.mirrored_where(batch.left_lead() > rng.logistic(0, 0.2, len(chosen)))
         return movements.features(batch), np.where(idle, self.examples.no_sign or 0, self.examples.targets[chosen])
 
-    def confound(self, inputs: Inputs, shares: Array, rng: np.random.Generator) -> None:
+    def add_hard_negatives(self, inputs: Inputs, probabilities: Array, rng: np.random.Generator) -> None:
         """One sign's movement with another's handshape is neither, so that a word needs both to be right."""
-        hands, count = inputs["hands"], len(shares)
+        hands, count = inputs["hands"], len(probabilities)
         crossed = np.flatnonzero(rng.random(count) < _CROSSED)
         others = rng.integers(count, size=len(crossed))
         for row, shape in zip(crossed, hands[others][..., movements.SHAPE_COLUMNS], strict=True):
             hands[row][..., movements.SHAPE_COLUMNS] = shape * hands[row][..., -1:]
-        shares[crossed] = (1 - _DOUBT) * (shares[crossed] + shares[others]) / 2 + _DOUBT / shares.shape[1]
+        either = (probabilities[crossed] + probabilities[others]) / 2
+        probabilities[crossed] = (1 - _DOUBT) * either + _DOUBT / probabilities.shape[1]
 
     def _retimed(self, index: int, rng: np.random.Generator) -> Movement:
         """Cut a little early or late, as a stream cuts it, and at an uneven pace."""
@@ -71,12 +73,12 @@ class Signs(Feeder):
         return sign
 
 
-def _followed(sightings: Array) -> tuple[Array, Movement, tuple[float, float]]:
-    times, movement = sightings["time"].copy(), movements.follow(sightings)
+def _followed(records: Array) -> tuple[Array, Movement, tuple[float, float]]:
+    times, movement = records["time"].copy(), movements.follow(records)
     return times, movement, movements.signing_span(times, movement)
 
 
-def _by_someone_else(signs: Movement, rng: np.random.Generator) -> Movement:
+def _random_body_and_viewpoint(signs: Movement, rng: np.random.Generator) -> Movement:
     count = len(signs.points)
     lengths, bends = finger_changes(rng, (count, 1, 2), 0.1)
     camera = viewpoints(rng, count, (10, 16, 7), 0.08)[:, None, None]

@@ -10,8 +10,8 @@ from signkiosk.arrays import Array
 from signkiosk.extractors.base import ClipExtractor
 from signkiosk.media.clips import read_frames
 from signkiosk.media.pictures import read_picture
+from signkiosk.media.scaling import resize
 from signkiosk.preprocess import hog, movements
-from signkiosk.preprocess.scaling import resize
 from signkiosk_export.trained import NETWORK
 from signkiosk_train.observations import Observations
 from signkiosk_train.outcome import Outcome
@@ -60,8 +60,8 @@ def _attention(saved: Path, outcome: Outcome, observation: Array) -> Array:
 
     network = keras.saving.load_model(saved, compile=False)
     reader = keras.Model(network.input, network.get_layer(ATTENTION).output)
-    views: Array = reader.predict_on_batch(outcome.recipe.extractor.encode(observation))
-    weights: Array = views.mean(0)
+    tta_batch: Array = reader.predict_on_batch(outcome.recipe.extractor.encode(observation))
+    weights: Array = tta_batch.mean(0)
     return weights
 
 

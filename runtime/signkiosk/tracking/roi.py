@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from signkiosk.arrays import Array, Box, Picture
-from signkiosk.preprocess.scaling import resize
+from signkiosk.media.scaling import resize
 
 
-class Region(NamedTuple):
+class RotatedRoi(NamedTuple):
     x: float
     y: float
     side: float
@@ -30,7 +30,7 @@ class Region(NamedTuple):
         left, top = min(max(int(self.x - half), 0), width - 1), min(max(int(self.y - half), 0), height - 1)
         return left, top, min(max(int(self.x + half), left + 1), width), min(max(int(self.y + half), top + 1), height)
 
-    def distance(self, other: "Region") -> float:
+    def distance(self, other: "RotatedRoi") -> float:
         """Between the centres, in mean sides."""
         return math.hypot(self.x - other.x, self.y - other.y) * 2 / (self.side + other.side)
 
@@ -39,7 +39,7 @@ def angle_of(direction: Array) -> float:
     return math.atan2(direction[0], -direction[1])
 
 
-def cut(picture: Picture, region: Region, size: int) -> Picture:
+def warp_crop(picture: Picture, region: RotatedRoi, size: int) -> Picture:
     """(size, size, 3): the region, upright. Past the picture's edge it is black."""
     centre, step = np.array([region.x, region.y]), region.side / size
     linear = region.turn.T * step

@@ -8,24 +8,24 @@ import numpy as np
 from signkiosk.arrays import Picture
 from signkiosk.datasets import Sample
 from signkiosk.media.clips import Frame
-from signkiosk.preprocess.scaling import resize
+from signkiosk.media.scaling import resize
 from signkiosk_train.recipes.lighting import cut_out_mask, desaturate, lay_on, relight, soften
 
 _LONGEST = 480
 
 
-def mirrored_take(frames: Iterable[Frame], rng: np.random.Generator) -> Iterator[Frame]:
+def mirrored_clip(frames: Iterable[Frame], rng: np.random.Generator) -> Iterator[Frame]:
     """In a mirror and in other light, where the tracker makes other mistakes."""
     light = rng.integers(2**32)
     for picture, time in frames:
         yield Frame(relight(cv2.flip(picture, 1), np.random.default_rng(light), 0.4), time)
 
 
-def harder_copies(sample: Sample, picture: Picture, rng: np.random.Generator) -> list[Picture]:
-    return [harder(cv2.flip(picture, 1), rng), harder(picture, rng)]
+def augmented_copies(sample: Sample, picture: Picture, rng: np.random.Generator) -> list[Picture]:
+    return [_augmented(cv2.flip(picture, 1), rng), _augmented(picture, rng)]
 
 
-def harder(picture: Picture, rng: np.random.Generator) -> Picture:
+def _augmented(picture: Picture, rng: np.random.Generator) -> Picture:
     """In other light, from another angle, a little further off, and before clutter if it is a cut-out."""
     height, width = picture.shape[:2]
     shrink = min(_LONGEST / max(height, width), 1)
