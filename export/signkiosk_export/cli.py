@@ -8,6 +8,8 @@ import click
 
 from signkiosk.cli import output
 
+_OTHER_FORMATS = (".onnx", ".ort", ".tflite", ".keras", ".h5", ".pb", ".pt", ".pth", ".engine", ".mlmodel")
+
 
 @click.command()
 @click.argument("run", metavar="RUN|letters|words")
@@ -15,6 +17,10 @@ from signkiosk.cli import output
 @click.option("--precision", type=click.Choice(["fp32", "int8"]), default="fp32", show_default=True)
 def export(run: str, out: Path, precision: Literal["fp32", "int8"]) -> None:
     """Make a model file from a run folder, or from the shipped `letters` or `words`."""
+    if out.suffix.lower() in _OTHER_FORMATS:
+        raise click.BadParameter(
+            f"export does not write {out.suffix} files; use {out.stem}.signkiosk", param_hint="--out"
+        )
     os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # what is traced on a GPU may have no ONNX form
     from signkiosk_export.shipped import HEADS, export_shipped
 

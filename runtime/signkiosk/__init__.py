@@ -5,6 +5,7 @@ signkiosk.load().predict("hand.jpg").label
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from signkiosk.errors import DataError, InputError, ModelError, SetupError, SignkioskError, UsageError
@@ -20,6 +21,9 @@ __all__ = [
     "DataError", "Event", "Guess", "InputError", "Model", "ModelError", "Prediction", "SetupError",
     "SignkioskError", "Stream", "UsageError", "load",
 ]  # fmt: skip
+
+# onnxruntime stores a device id and queues an event as it is imported, before its own switch can be called.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that `signkiosk doctor` still runs where onnxruntime or OpenCV does not.
 _HOMES = {

@@ -22,7 +22,7 @@ _USUAL_SIDE = 192
 _MAX_DEFAULT_THREADS = 4  # these networks are too small to gain from more
 
 log = logging.getLogger(__name__)
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # for Windows's tracing, which ignores ORT_DISABLE_TELEMETRY
 
 
 def usable_cores() -> int:
