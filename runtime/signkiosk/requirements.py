@@ -2,6 +2,7 @@
 
 _EXTRAS = {
     "cpu": ("cv2", "onnxruntime"),
+    "heic": ("pillow_heif",),
     "serve": ("starlette", "uvicorn", "websockets"),
     "train": (
         "filelock", "huggingface_hub", "jinja2", "joblib", "keras", "matplotlib", "onnx", "platformdirs",

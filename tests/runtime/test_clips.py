@@ -1,6 +1,7 @@
 import struct
 
 import av
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -49,14 +50,18 @@ def test_every_form_reads_whole_and_is_refused_when_cut_off(name, tmp_path):
             list(read_frames(path))
 
 
-@pytest.mark.parametrize("quarters", [1, 2, 3])
-def test_a_phone_s_rotation_flag(quarters, tmp_path):
-    path = write_clip(tmp_path / "a.mp4", [np.rot90(frame, quarters) for frame in FRAMES])
+def flag_rotation(path, quarters):
     cos, sin = (round(f(quarters * np.pi / 2)) << 16 for f in (np.cos, np.sin))
     data = bytearray(path.read_bytes())
     struct.pack_into(">5i", data, data.index(b"tkhd") + 44, cos, sin, 0, -sin, cos)
     path.write_bytes(data)
-    assert_same(list(read_frames(path)), FRAMES)
+    return path
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_phone_s_rotation_flag(quarters, tmp_path):
+    path = write_clip(tmp_path / "a.mp4", [np.rot90(frame, quarters) for frame in FRAMES])
+    assert_same(list(read_frames(flag_rotation(path, quarters))), FRAMES)
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
@@ -85,21 +90,56 @@ def test_a_wrong_frame_count_in_the_header(declared, tmp_path):
     assert_same(list(read_frames(path)), FRAMES)
 
 
-def test_a_clip_trimmed_by_an_edit_list_is_not_taken_for_damaged(tmp_path):
+@pytest.mark.parametrize("track_header_too", [True, False], ids=["newer FFmpeg", "older FFmpeg"])
+def test_a_clip_trimmed_by_an_edit_list_is_not_taken_for_damaged(track_header_too, tmp_path):
     data = bytearray((path := write_clip(tmp_path / "a.mp4", FRAMES * 2, "libx264")).read_bytes())
-    for at in (data.index(b"elst") + 12, data.index(b"tkhd") + 24):
+    for at in (data.index(b"elst") + 12, data.index(b"tkhd") + 24)[: 1 + track_header_too]:
         struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] // 4)
     path.write_bytes(data)
     assert_same(list(read_frames(path)), FRAMES[:25])
 
 
-@pytest.mark.parametrize("part", [slice(20, 30), slice(20, None)], ids=["middle", "end"])
+def test_a_clip_whose_start_was_trimmed_between_key_frames(tmp_path):
+    path = write_clip(tmp_path / "a.mp4", FRAMES, "libx264", times=(np.arange(-20, 30) / 25).tolist())
+    assert_same(list(read_frames(path)), FRAMES[20:])
+
+
+@pytest.mark.parametrize("name", ["h264.mp4", "h264.mkv", "mjpeg.avi", "moving.gif"])
+def test_bytes_after_the_end_are_not_taken_for_damage(name, tmp_path):
+    path = write_clip(tmp_path / name, FRAMES[:9], **FORMS[name])
+    path.write_bytes(path.read_bytes() + b"madewithsomeapp " * 9)
+    assert len(list(read_frames(path))) == 9
+
+
+def squeezed(path, aspect, frames=FRAMES[:4]):
+    shrink = {"fx": min(1 / aspect, 1), "fy": min(aspect, 1)}
+    return write_clip(path, [cv2.resize(frame, None, **shrink) for frame in frames], "libx264", aspect=aspect)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+@pytest.mark.parametrize("aspect", [2, 4 / 3, 0.5])
+def test_pixels_that_are_not_square_are_stretched(aspect, name, tmp_path):
+    assert_same(list(read_frames(squeezed(tmp_path / name, aspect))), FRAMES[:4])
+
+
+def test_pixels_that_are_not_square_in_a_clip_that_is_sideways(tmp_path):
+    path = squeezed(tmp_path / "a.mp4", 2, [np.rot90(frame).copy() for frame in FRAMES[:4]])
+    assert_same(list(read_frames(flag_rotation(path, 1))), FRAMES[:4])
+
+
+def test_the_limit_counts_stretched_pixels(tmp_path):
+    with pytest.raises(InputError, match="over the limit"):
+        next(
+            read_frames(write_clip(tmp_path / "a.mp4", [np.zeros((720, 1280, 3), np.uint8)] * 2, "libx264", aspect=50))
+        )
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
 @pytest.mark.parametrize("codec", ["libx264", "libvpx-vp9"])
-def test_garbled_frames_are_not_passed_over(codec, name, part, tmp_path):
+def test_garbled_frames_are_not_passed_over(codec, name, tmp_path):
     data = bytearray((path := write_clip(tmp_path / name, FRAMES, codec)).read_bytes())
     with av.open(str(path)) as file:
-        for packet in [packet for packet in file.demux() if packet.size][part]:
+        for packet in [packet for packet in file.demux() if packet.size][20:30]:
             at = data.index(bytes(packet), packet.pos)
             data[at : at + packet.size] = b"\xff" * packet.size
     path.write_bytes(data)
@@ -128,6 +168,8 @@ def test_a_clip_over_the_limit_is_refused_before_any_frame(tmp_path):
         (b"", "empty"),
         (b"\n<html>404</html>", "web page"),
         (b"#EXTM3U\nother.ts\n", "not an MP4"),
+        (b"ffconcat version 1.0\nfile other.mp4\n", "not an MP4"),
+        (b"#EXTfree\nother.ts\n", "cut off"),
         (b"\0\0\0\x10ftypisom\0\0\0\0", "damaged"),
     ],
 )

@@ -1,5 +1,7 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
@@ -10,7 +12,8 @@ from PIL import Image
 
 import signkiosk
 from signkiosk import InputError, drawn
-from signkiosk.media.pictures import as_picture, read_picture
+from signkiosk.media import pictures
+from signkiosk.media.pictures import as_picture, read_picture, upright_size
 from tests.support import mutations, process, records
 
 pillow_heif.register_heif_opener()
@@ -70,6 +73,7 @@ def test_exif_orientation(orientation, suffix, tmp_path):
         path := tmp_path / "a.tiff", exif=exif
     )
     assert_near(read_picture(path), CLEAN)
+    assert upright_size(path) == IMAGE.size
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tiff"])
@@ -91,12 +95,61 @@ def test_a_108_megapixel_photo_works(tmp_path, letters):
     assert letters.predict(path).label == "b"
 
 
+@pytest.mark.parametrize("enough", [None, 28, 66])
+@pytest.mark.parametrize("name", ["alpha.png", "palette.png", "cmyk.jpg"])
+def test_strips_give_the_same_pixels_as_the_whole(name, enough, tmp_path, monkeypatch):
+    FORMS[name][0].save(path := tmp_path / name, transparency=0 if name == "palette.png" else None)
+    whole = read_picture(path, enough)
+    monkeypatch.setattr(pictures, "_STRIP_PIXELS", 1700)
+    assert np.array_equal(read_picture(path, enough), whole)
+
+
+UNDER_A_CAP = """
+import resource, sys, psutil, signkiosk
+small, large, room = sys.argv[1:]
+model = signkiosk.load(threads=1)
+model.predict(small)
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + int(room), -1))
+for _, result in model.predict_many([large, small]):
+    print(getattr(result, "label", result))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_large_picture_takes_one_copy_s_memory_and_a_lack_of_that_does_not_end_the_batch(tmp_path):
+    IMAGE.save(small := tmp_path / "small.png")
+    IMAGE.convert("RGBA").resize((7200, 6000), Image.NEAREST).save(large := tmp_path / "large.png", compress_level=1)
+
+    def answers(bytes_a_pixel):
+        command = [sys.executable, "-c", UNDER_A_CAP, small, large, str(bytes_a_pixel * 7200 * 6000)]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+    assert answers(6) == ["b", "b"]
+    assert answers(2) == [f"{large}: there is not enough memory to decode it; scale it down", "b"]
+
+
+def test_heic_without_its_extra_gets_the_remedy_and_avif_needs_none(tmp_path, monkeypatch):
+    for name in ("a.heic", "a.avif"):
+        IMAGE.save(tmp_path / name)
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(InputError, match=r"a\.heic: is a HEIC picture.*pip install '\.\[heic\]'"):
+        read_picture(tmp_path / "a.heic")
+    assert_near(read_picture(tmp_path / "a.avif"), CLEAN)
+
+
 @pytest.mark.parametrize("side", [15_000, 60_000])
 def test_too_many_pixels_are_refused_from_the_header(side, tmp_path):
     IMAGE.save(path := tmp_path / "a.png")
     header = b"IHDR" + struct.pack(">II", side, side) + path.read_bytes()[24:29]
     path.write_bytes(path.read_bytes()[:12] + header + struct.pack(">I", zlib.crc32(header)) + path.read_bytes()[33:])
     with pytest.raises(InputError, match="over the limit of 210 megapixels"):
+        read_picture(path)
+
+
+def test_a_format_whose_decoder_takes_more_memory_has_a_lower_limit(tmp_path):
+    IMAGE.save(path := tmp_path / "a.webp")
+    path.write_bytes(path.read_bytes()[:26] + struct.pack("<HH", 9000, 9000) + path.read_bytes()[30:])
+    with pytest.raises(InputError, match="over the limit of 64 megapixels"):
         read_picture(path)
 
 

@@ -1,4 +1,4 @@
-"""Clips as upright BGR frames with their times."""
+"""Clips as upright BGR frames of square pixels, with their times."""
 
 import math
 import os
@@ -11,7 +11,7 @@ import cv2
 
 from signkiosk.arrays import Picture
 from signkiosk.errors import InputError
-from signkiosk.media.containers import end_finder, played_seconds
+from signkiosk.media.containers import end_finder
 from signkiosk.media.files import opening_bytes
 from signkiosk.media.pictures import is_picture
 
@@ -21,8 +21,8 @@ WHOLE = (0.0, math.inf)
 
 _USUAL_RATE = 25.0
 _SPAN_SLACK = 0.2  # seconds: copies of a video differ by a few frames at the end
-_END_SLACK = 0.5
 _DAMAGED_RUN = 1000  # frames
+_SQUARE_WITHIN = 0.01  # scaling to even sizes leaves pixel aspects such as 1281:1280
 _A_PICTURE = "is a picture, and this model reads clips"
 
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # our errors name the file; FFmpeg's do not
@@ -55,6 +55,7 @@ def read_frames(
         too_long = InputError(path, f"is longer than the limit of {max_seconds / 60:g} minutes")
         if min(declared * step, end) > max_seconds and _scan(path, max_seconds)[1] > max_seconds:
             raise too_long
+        aspect = pixel_aspect(capture)
         decoded, time = 0, -step
         while capture.grab():
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
@@ -64,8 +65,9 @@ def read_frames(
             if time > max_seconds:
                 raise too_long
             if time > start - step / 2 and wanted(since := max(time - start, 0.0)):
-                yield Frame(capture.retrieve()[1], since)
-        if decoded != declared and _stopped_early(path, capture, decoded < declared, time):
+                yield Frame(with_square_pixels(capture.retrieve()[1], aspect), since)
+        # A decoder that meets damage says the same as one that meets the end, so we look for frames beyond.
+        if decoded != declared and any(capture.grab() for _ in range(_DAMAGED_RUN)):
             raise InputError(path, f"the clip is damaged: decoding fails after {max(time, 0):.1f} s")
     if decoded < 2:
         raise InputError(path, _A_PICTURE if decoded else "the clip is damaged: no frame can be decoded")
@@ -80,15 +82,24 @@ def measure(path: Path) -> tuple[int, float]:
     return count, last * count / max(count - 1, 1)
 
 
-def _stopped_early(path: Path, capture: cv2.VideoCapture, frames_lacking: bool, time: float) -> bool:
-    """A decoder that meets damage says the same as one that meets the end, so we look for what lies beyond."""
-    if any(capture.grab() for _ in range(_DAMAGED_RUN)):
-        return True
-    with path.open("rb") as file:
-        seconds = played_seconds(file, path.stat().st_size)
-    if seconds:
-        return frames_lacking and seconds > time + _END_SLACK
-    return _scan(path, math.inf)[1] > time + _END_SLACK
+def pixel_aspect(capture: cv2.VideoCapture) -> float:
+    """A pixel's width over its height in the upright frame. 1 if the source does not say."""
+    width, height = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    if min(width, height) <= 0 or abs(width / height - 1) < _SQUARE_WITHIN:
+        return 1.0
+    sideways = capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
+    return height / width if sideways else width / height
+
+
+def with_square_pixels(picture: Picture, aspect: float) -> Picture:
+    """Stretched as a player shows it. A squeezed hand reads as another sign."""
+    return picture if aspect == 1 else cv2.resize(picture, None, fx=max(aspect, 1), fy=max(1 / aspect, 1))
+
+
+def shown_pixels(capture: cv2.VideoCapture) -> float:
+    """How many pixels a frame has once they are square."""
+    aspect = pixel_aspect(capture)
+    return capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) * max(aspect, 1 / aspect)
 
 
 def _check_container(path: Path) -> None:
@@ -112,7 +123,7 @@ def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
     try:
         if not capture.isOpened():
             raise InputError(path, "the clip is cut off or damaged, or holds no video that can be decoded")
-        if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_PIXELS:
+        if shown_pixels(capture) > MAX_FRAME_PIXELS:
             raise InputError(path, "its frames are over the limit of 8192x4320 pixels")
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         yield capture

@@ -5,16 +5,22 @@ a container declares for its parts are reliable, so we compare those with the si
 """
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import BinaryIO
 
-_STILL_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"mif1", b"msf1", b"avif")
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"mif1", b"msf1", b"avif")
+_MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"wide", b"free")
 _MATROSKA_SEGMENT = 0x18538067
+
+
+def is_heif(opening: bytes) -> bool:
+    """Whether this is HEIC or AVIF, which are pictures in MP4's kind of container."""
+    return opening[4:8] == b"ftyp" and opening[8:12] in _HEIF_BRANDS
 
 
 def end_finder(opening: bytes) -> Callable[[BinaryIO, int], int] | None:
     """The function that finds where this container says it ends, or None if it is no clip that we know."""
-    if opening[4:8] in (b"ftyp", b"moov", b"mdat", b"wide", b"free") and opening[8:12] not in _STILL_BRANDS:
+    if opening[4:8] in _MP4_BOXES and not is_heif(opening):
         return _mp4_end
     if opening.startswith(b"RIFF") and opening[8:12] == b"AVI ":
         return _avi_end
@@ -25,39 +31,19 @@ def end_finder(opening: bytes) -> Callable[[BinaryIO, int], int] | None:
     return None
 
 
-def played_seconds(file: BinaryIO, size: int) -> float | None:
-    """How long an MP4's or MOV's video plays, which a trim by edit list makes less than its frames. Else None."""
-    timescale = 0
-    for _, start, end in (box for box in _boxes(file, 0, size) if box[0] == b"moov"):
-        for kind, first, last in _boxes(file, start, end):
-            file.seek(first + 8 * (kind == b"trak"))  # a track starts with its header
-            body = file.read(min(last - first, 96)).ljust(96, b"\0")
-            wide = 8 * body[0]  # version 1 has times of 64 bits
-            if kind == b"mvhd":
-                timescale = int.from_bytes(body[12 + wide : 16 + wide])
-            elif kind == b"trak" and timescale and any(body[76 + 12 * body[0] :][:4]):  # only video has a width
-                return int.from_bytes(body[20 + wide : 24 + 12 * body[0]]) / timescale
-    return None
-
-
-def _boxes(file: BinaryIO, position: int, end: int) -> Iterator[tuple[bytes, int, int]]:
-    """Each MP4 box's kind, and where its content starts and ends."""
-    while position + 8 <= end:
+def _mp4_end(file: BinaryIO, size: int) -> int:
+    position = promised = 0
+    while position + 8 <= size:
         file.seek(position)
         header = file.read(16)
-        length, skip = int.from_bytes(header[:4]), 8
+        length, kind = int.from_bytes(header[:4]), header[4:8]
         if length == 1:
-            length, skip = int.from_bytes(header[8:]), 16
-        if length < skip or not header[4:8].isalnum():  # a box that runs to the end, or a maker's trailer
-            return
-        yield header[4:8], position + skip, position + length
+            length = int.from_bytes(header[8:])
+        if length < 8:  # a box that runs to the end of the file
+            return size
         position += length
-
-
-def _mp4_end(file: BinaryIO, size: int) -> int:
-    promised = size
-    for kind, _, end in _boxes(file, 0, size):
-        promised = size + 1 if kind == b"moof" else end  # a fragment's header promises its frames
+        if kind in _MP4_BOXES:  # anything else may be a maker's trailer, whose first bytes are no length
+            promised = size + 1 if kind == b"moof" else position  # a fragment's header promises its frames
     return promised
 
 
@@ -94,5 +80,20 @@ def _matroska_end(file: BinaryIO, size: int) -> int:
 
 
 def _gif_end(file: BinaryIO, size: int) -> int:
-    file.seek(-min(size, 64), io.SEEK_END)
-    return size if file.read().rstrip(b"\0\r\n").endswith(b"\0;") else size + 1
+    """Each frame and extension is a chain of blocks, and each block starts with its length."""
+
+    def skip_header(length: int, flags_at: int) -> None:
+        flags = file.read(length).ljust(length, b"\0")[flags_at]
+        if flags & 0x80:  # a colour table follows
+            file.seek(6 << (flags & 7), io.SEEK_CUR)
+
+    skip_header(13, flags_at=10)
+    while (introducer := file.read(1)) in (b",", b"!"):
+        if introducer == b",":
+            skip_header(9, flags_at=8)
+        file.seek(1, io.SEEK_CUR)
+        while (length := file.read(1)) != b"\0":
+            if not length:
+                return size + 1
+            file.seek(length[0], io.SEEK_CUR)
+    return file.tell()
