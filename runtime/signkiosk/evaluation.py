@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from signkiosk.datasets import Sample
+from signkiosk.decision import Prediction
 from signkiosk.errors import InputError
-from signkiosk.head import Prediction
 from signkiosk.labels import NO_SIGN, label_key
 from signkiosk.manifest import Accuracy
 from signkiosk.model import Model
@@ -42,6 +42,20 @@ def answerable(model: Model, samples: Iterable[Sample]) -> list[Sample]:
     """Those whose label the model has and allows, and those of "no sign"."""
     known = {label_key(label) for label in model.labels}
     return [sample for sample in samples if sample.label is None or label_key(sample.label) in known]
+
+
+def off_list(model: Model, samples: Iterable[Sample]) -> list[Sample]:
+    """Those of signs that the model must not name: it neither allows their label nor a twin of it."""
+    allowed = set(model.labels)
+    twins = (label for pair in model.manifest.twins if allowed.intersection(pair) for label in pair)
+    keys = {label_key(label) for label in (*allowed, *twins)}
+    return [sample for sample in samples if sample.label is not None and label_key(sample.label) not in keys]
+
+
+def answered(results: list[Result]) -> Accuracy:
+    """The share of `off_list` samples that got a label all the same."""
+    labelled = [isinstance(one.prediction, Prediction) and one.prediction.label is not None for one in results]
+    return accuracy(sum(labelled), len(labelled), "signs that are not allowed and got an answer")
 
 
 def evaluate(model: Model, samples: Iterable[Sample]) -> Iterator[Result]:

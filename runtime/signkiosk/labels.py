@@ -1,8 +1,12 @@
-"""When two spellings are one label."""
+"""When two spellings are one label, and when two labels are one sign."""
 
 import unicodedata
+from collections.abc import Iterable
 
 NO_SIGN = "no sign"
+
+_ASL_NAMES = ("asl", "ase", "american sign language")
+_ASL_TWINS = (("0", "o"), ("1", "d"), ("2", "v"), ("6", "w"), ("9", "f"))
 
 
 def tidy(text: str) -> str:
@@ -22,3 +26,10 @@ def means_no_sign(label: str) -> bool:
 def is_legible(label: str) -> bool:
     """Control characters would steer a terminal. Joiners, which Persian and emoji need, are allowed."""
     return bool(label.strip()) and not any(unicodedata.category(char) in ("Cc", "Cs") for char in label)
+
+
+def known_twins(sign_language: str, labels: Iterable[str]) -> list[tuple[str, str]]:
+    """The pairs among `labels` that a sign language tells apart by context alone."""
+    spellings = {label_key(label): label for label in labels}
+    pairs = _ASL_TWINS if label_key(sign_language) in _ASL_NAMES else ()
+    return [(spellings[one], spellings[other]) for one, other in pairs if one in spellings and other in spellings]

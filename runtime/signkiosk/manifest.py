@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from signkiosk.labels import known_twins
+
 FORMAT = 1
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -53,6 +55,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     sign_language: str
     labels: Annotated[list[Label], msgspec.Meta(min_length=1)]
     """In the order of the head's outputs."""
+    twins: list[tuple[str, str]] = []
+    """Pairs of labels that are one sign. Where none are listed, those known of the sign language hold."""
     no_sign_output: bool
     """Whether the head has one more output, after the labels, that stands for "no sign"."""
     thresholds: Calibration
@@ -68,6 +72,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if len(set(self.labels)) != len(self.labels):
             raise ValueError("a label is listed twice")
+        if not {label for pair in self.twins for label in pair} <= set(self.labels):
+            raise ValueError("a twin is not one of the labels")
+        if not self.twins:
+            msgspec.structs.force_setattr(self, "twins", known_twins(self.sign_language, self.labels))
 
     @property
     def outputs(self) -> int:

@@ -38,17 +38,22 @@ def evaluate(
         cause = "none of its labels is one of the model's" if chosen else "no sample is of that part or signer"
         raise DataError(data[0], cause)
     notes = list(found.notes)
-    if skipped := len(chosen) - len(samples):
-        notes.append(f"{skipped:,} samples are left out: the model lacks or does not allow their labels")
+    others = evaluation.off_list(model, chosen) if len(model.labels) < len(model.manifest.labels) else []
+    if skipped := len(chosen) - len(samples) - len(others):
+        notes.append(f"{skipped:,} samples are left out: the model lacks their labels, or allows only a twin")
     if found.missing:
         notes.append(f"{found.missing.total():,} videos are missing from the download")
     if trained_on := {s.origin for s in samples if s.part != "test"} & {c.name for c in model.manifest.data}:
         notes.append(f"the model was trained on {', '.join(sorted(trained_on))}: a score on those samples flatters")
 
-    results = list(tqdm(evaluation.evaluate(model, samples), total=len(samples), disable=None, leave=False))
+    both = samples + others
+    results = list(tqdm(evaluation.evaluate(model, both), total=len(both), disable=None, leave=False))
     faults = found.faults + [r.prediction for r in results if isinstance(r.prediction, InputError)]
     output.lines(*map(str, faults), *notes, err=True)
+    results, other_results = results[: len(samples)], results[len(samples) :]
     scores, confused = evaluation.summarise(results), evaluation.confusions(results).most_common(10)
+    if others:
+        scores.append(evaluation.answered(other_results))
     if as_json:
         pairs = [{"label": label, "answer": answer, "count": count} for (label, answer), count in confused]
         headline = {"accuracy": scores[0].top1, "samples": scores[0].samples, "interval": scores[0].interval}
