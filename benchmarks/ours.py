@@ -20,8 +20,9 @@ def live(threads, model):
 
 
 def training(threads):
-    from signkiosk_train.fitting import compiled
-    from signkiosk_train.networks import static
+    from signkiosk_train.acceleration import training_step
+    from signkiosk_train.fitting import build
+    from signkiosk_train.recipes import RECIPES
 
-    model = compiled(static.paper(36, 1))
-    return lambda batch: float(model.train_on_batch(*batch)[0])
+    step = training_step(build(RECIPES["static-paper"], 36))
+    return lambda batch: float(step(*batch)[0])

@@ -10,6 +10,7 @@ import onnx
 
 import signkiosk
 from signkiosk import atomic
+from signkiosk.arrays import Array
 from signkiosk.errors import DataError, ModelError
 from signkiosk.extractors import EXTRACTORS
 from signkiosk.modelfile import HEAD, write_model
@@ -33,6 +34,7 @@ log = logging.getLogger(__name__)
 
 
 def export_run(run: Path, out: Path, precision: Precision = "fp32") -> None:
+    """Write the model file of a finished run's final network."""
     export_network(run / FINAL / NETWORK, Trained.open(run), out, precision)
 
 
@@ -46,21 +48,30 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
     if odd := {node.op_type for node in plain.graph.node if node.domain or not _is_plain(node.op_type)}:
         raise ModelError(out, f"not written: the network converts to {', '.join(sorted(odd))}, not to plain ONNX")
     inputs = [EXTRACTORS[trained.manifest.extractor].encode(probe) for probe in trained.probes]
-    head = silent_units(tune(plain), inputs)
-    manifest, graphs = with_pretrained(trained.manifest, {HEAD: head.SerializeToString()})
-
+    expected = [network.predict_on_batch(tta_batch).mean(0) for tta_batch in inputs[:_PARITY_PROBES]]
+    whole = tune(plain)
+    # The probes that choose what to prune are not those that check the result.
+    head = silent_units(whole, inputs[_PARITY_PROBES:])
     with atomic.replacing(out) as scratch:
-        write_model(scratch, manifest, graphs)
-        model = signkiosk.load(scratch, device="cpu", threads=1)
-        expected = np.stack([network.predict_on_batch(tta_batch).mean(0) for tta_batch in inputs[:_PARITY_PROBES]])
-        exported = np.stack([model.head.logits(probe) for probe in trained.probes[:_PARITY_PROBES]])
-        gap = np.abs(softmax(expected) - softmax(exported)).max()
+        gap = _write_and_compare(scratch, head, trained, expected)
+        if head is not whole and not gap <= TOLERANCE:
+            log.info("not pruned, as that changes a probability by %.1e on other samples than those that chose", gap)
+            gap = _write_and_compare(scratch, head := whole, trained, expected)
         if not gap <= TOLERANCE:  # also when it is NaN
             raise ModelError(out, f"not written: a probability differs from Keras's by {gap:.1e}, over {TOLERANCE}")
         log.info("agrees with Keras to %.1e in probability on %d of the run's samples", gap, len(expected))
         if precision == "int8":
-            graphs[HEAD] = quantisation.quantise(head, inputs, trained.targets, out)
-            write_model(scratch, msgspec.structs.replace(manifest, precision=precision), graphs)
+            manifest = msgspec.structs.replace(trained.manifest, precision=precision)
+            quantised = quantisation.quantise(head, inputs, trained.targets, out)
+            write_model(scratch, *with_pretrained(manifest, {HEAD: quantised}))
+
+
+def _write_and_compare(path: Path, head: onnx.ModelProto, trained: Trained, expected: list[Array]) -> float:
+    """The most by which the written file's probabilities differ from those of the first probes' `expected` logits."""
+    write_model(path, *with_pretrained(trained.manifest, {HEAD: head.SerializeToString()}))
+    model = signkiosk.load(path, device="cpu", threads=1)
+    exported = [model.head.logits(probe) for probe in trained.probes[: len(expected)]]
+    return float(np.abs(softmax(np.stack(expected)) - softmax(np.stack(exported))).max())
 
 
 def _is_plain(op_type: str) -> bool:

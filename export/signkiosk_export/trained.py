@@ -1,6 +1,7 @@
 """The part of a run folder that export reads: `final/`, which training writes last."""
 
 import io
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,11 +17,14 @@ from signkiosk.tracking.records import FRAME, HAND
 FINAL, NETWORK = "final", "model.keras"
 _MANIFEST = f"{FINAL}/manifest.json"
 _PROBES = f"{FINAL}/probes.npz"
+_SETTINGS = "settings.json"
 _RENAMED = {"right": "handedness"}
 
 
 @dataclass(frozen=True)
 class Trained:
+    """What export needs beside the network."""
+
     manifest: Manifest
     probes: list[Array]
     """Observations of some of the run's own samples, for the parity check and to calibrate int8."""
@@ -28,6 +32,7 @@ class Trained:
     """The right output for each probe."""
 
     def save(self, run: Path) -> None:
+        """The manifest is written last, and marks the run as finished."""
         packed = io.BytesIO()
         np.savez_compressed(packed, *self.probes, targets=self.targets)
         atomic.write(run / _PROBES, packed.getvalue())
@@ -35,19 +40,32 @@ class Trained:
 
     @classmethod
     def open(cls, run: Path) -> "Trained":
+        """From a finished run folder of any format."""
         if not (run / _MANIFEST).is_file():
-            started = (run / "settings.json").is_file()
+            started = (run / _SETTINGS).is_file()
             raise DataError(
                 run,
                 "has no final model yet; repeat its `train` command" if started else "is not a run folder",
             )
         try:
             manifest = msgspec.json.decode((run / _MANIFEST).read_bytes(), type=Manifest)
+            if json.loads((run / _SETTINGS).read_bytes())["format"] == 1:
+                manifest = _with_restated_accuracy(manifest, run)
             with np.load(run / _PROBES) as packed:
                 targets = packed["targets"]
                 return cls(manifest, [_migrated(packed[f"arr_{index}"]) for index in range(len(targets))], targets)
         except Exception as error:  # NumPy's, zipfile's and zlib's share no base
             raise DataError(run / FINAL, f"is damaged ({error}); delete it and repeat `train`") from error
+
+
+def _with_restated_accuracy(manifest: Manifest, run: Path) -> Manifest:
+    """A run folder of format 1 scored the likeliest label however unsure, and may hold folds of another network."""
+    sizes = set()
+    for result in run.glob("*/result.npz"):
+        with np.load(result) as saved:
+            sizes.add(int(saved["parameters"]))
+    scores = [msgspec.structs.replace(score, method=f"top-1, {score.method}") for score in manifest.accuracy]
+    return msgspec.structs.replace(manifest, accuracy=scores if sizes <= {manifest.parameters} else [])
 
 
 def _migrated(probe: Array) -> Array:

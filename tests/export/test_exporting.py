@@ -182,3 +182,20 @@ def test_units_that_never_fire_are_dropped_only_on_enough_evidence():
         join(inputs[300:]),
     )
     np.testing.assert_allclose(graphs.run("pruned", unseen)[0], graphs.run("whole", unseen)[0], atol=1e-4)
+
+
+def test_pruning_is_checked_on_other_samples_than_those_that_chose_it(trained, tmp_path, monkeypatch, caplog):
+    def ruinous(model, inputs):
+        chose.extend(inputs)
+        pruned = onnx.load_from_string(model.SerializeToString())
+        pruned.graph.node.append(onnx.helper.make_node("Neg", ["inner"], pruned.graph.node[-1].output))
+        pruned.graph.node[-2].output[0] = "inner"
+        return pruned
+
+    (run, path), chose = trained("static-compact"), []
+    monkeypatch.setattr(exporting, "_PARITY_PROBES", 10)
+    monkeypatch.setattr(exporting, "silent_units", ruinous)
+    cli("export", run, "--out", out := tmp_path / "a.signkiosk")
+    np.testing.assert_array_equal(join(chose)["pixels"], Trained.open(run).probes[10:])
+    assert "not pruned" in caplog.text
+    assert signkiosk.load(out).predict(hand("l")) == signkiosk.load(path).predict(hand("l"))

@@ -1,5 +1,6 @@
 import base64
 import json
+import random
 import re
 
 import numpy as np
@@ -11,8 +12,9 @@ from signkiosk.media.clips import Frame
 from signkiosk.preprocess import movements
 from signkiosk_export.framework import keras
 from signkiosk_train import acceleration
-from signkiosk_train.networks import sequence, static
+from signkiosk_train.fitting import build
 from signkiosk_train.recipes import RECIPES
+from signkiosk_train.recipes.overrides import with_overrides
 from signkiosk_train.recipes.recipe import Examples, join
 from signkiosk_train.recipes.signs import Signs
 from signkiosk_train.report import charts
@@ -35,6 +37,7 @@ def test_the_run_folder_holds_settings_metrics_and_the_papers_figures(trained):
     run, path = trained("static-compact")
     settings, metrics = (json.loads((run / f"{name}.json").read_text()) for name in ("settings", "metrics"))
     assert (settings["split"], len(settings["data_fingerprint"])) == ("signer", 64)
+    assert settings["hyperparameters"] == RECIPES["static-compact"].settings
     assert [(fold["name"], fold["samples"]) for fold in metrics["folds"]] == [("fold-1", 12), ("fold-2", 12)]
     assert {"accuracy", "precision", "recall", "f1"} < set(metrics["folds"][0])
     assert re.fullmatch(r"(CPU|GPU) \(\w+\)", metrics["device"])
@@ -51,7 +54,7 @@ def test_labels_stay_text_in_a_chart():
 
 
 def test_the_papers_networks_and_settings():
-    network, optimizer, *_ = static.paper(36, 1)
+    network, optimizer, *_ = build(RECIPES["static-paper"], 36)
     dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
     assert [layer.units for layer in dense] == [300, 150, 36]
     assert [layer.kernel_regularizer.l2 for layer in dense[:2]] == pytest.approx([1e-4, 1e-4])
@@ -60,9 +63,30 @@ def test_the_papers_networks_and_settings():
         1e-8,
         12_400_000,
     )
-    assert static.compact(37, 1).network.count_params() <= 2_300_000
-    network, optimizer, *_ = sequence.paper(100, 1)
+    assert build(RECIPES["static-compact"], 37).network.count_params() <= 2_300_000
+    network, optimizer, *_ = build(RECIPES["words-paper"], 100)
     assert (optimizer.beta_1, round(network.count_params(), -4)) == (0.99, 370_000)
+
+
+@pytest.mark.parametrize("recipe", ["static-compact", "words-paper"])
+def test_a_network_starts_the_same_whoever_else_draws_random_numbers(recipe, monkeypatch):
+    def start(seed):
+        return [variable.numpy() for variable in build(RECIPES[recipe], 3, seed=seed).network.variables]
+
+    alone, other_seed = start(0), start(1)
+    monkeypatch.setattr(random, "randint", random.Random(5).randint)
+    assert all(map(np.array_equal, start(0), alone))
+    assert not all(map(np.array_equal, other_seed, alone))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "switch"),
+    [("static-compact", "hog=off"), ("static-compact", "cbam=0"), ("words-paper", "attention=False")],
+)
+def test_a_switch_takes_its_part_out_of_the_network(recipe, switch):
+    whole, changed = RECIPES[recipe], with_overrides(RECIPES[recipe], [switch, "learning_rate=1e-4", "batch_size = 8"])
+    assert (changed.settings["learning_rate"], changed.batch_size) == (1e-4, 8)
+    assert build(changed, 3).network.count_params() < build(whole, 3).network.count_params()
 
 
 @pytest.mark.parametrize(("precision", "share", "tolerance"), [("float32", 1, 0.01), ("bfloat16", 0.5, 0.25)])
@@ -73,12 +97,10 @@ def test_the_accelerated_step_is_the_stock_step(precision, share, tolerance, mon
     pictures = np.random.default_rng(0).integers(0, 256, (4, 128, 128, 3), np.uint8)
     inputs, targets, stepped = join([Pixels.encode(picture) for picture in pictures]), np.eye(4), []
     losses = []
-    for speed_up in (acceleration.accelerate, lambda design: design.network):
-        keras.utils.set_random_seed(0)
-        design = static.paper(4, 1)._replace(optimizer=keras.optimizers.SGD(1.0))
-        model, before = speed_up(design), design.network.get_weights()
-        model.compile(design.optimizer, keras.losses.CategoricalCrossentropy(from_logits=True))
-        losses.append(model.train_on_batch(inputs, targets))
+    for make_step in (acceleration.training_step, acceleration.keras_step):
+        design = build(RECIPES["static-paper"], 4)._replace(optimizer=keras.optimizers.SGD(1.0))
+        before = design.network.get_weights()
+        losses.append(make_step(design)(inputs, targets.astype(np.float32))[0])
         stepped.append([new - old for new, old in zip(design.network.get_weights(), before, strict=True)])
     assert losses[0] == pytest.approx(losses[1], rel=tolerance / 5)
     pairs = [(fast, stock) for fast, stock in zip(*stepped, strict=True) if fast.any() or stock.any()]

@@ -9,9 +9,12 @@ import numpy as np
 import psutil
 import pytest
 
+import signkiosk
 from signkiosk.datasets import read_data
+from signkiosk_export.trained import Trained
 from signkiosk_train import fitting, observations
 from signkiosk_train.recipes import RECIPES
+from signkiosk_train.run_folder import FoldResult
 from signkiosk_train.survey import survey
 from signkiosk_train.workers import Workers
 from tests.support import COMMAND, cli, hand, process, records, wall, write_picture
@@ -94,6 +97,7 @@ def test_a_run_folder_is_never_reused_for_something_else(trained, pictures, tmp_
     run, _ = trained("letters")
     before = (run / "final/model.keras").read_bytes()
     assert "holds a run with seed" in cli(*arguments(pictures, run, "--seed", 1), status=1).stderr
+    assert "holds a run with dropout" in cli(*arguments(pictures, run, "--set", "dropout=0.45"), status=1).stderr
     changed = shutil.copytree(pictures, tmp_path / "changed")
     write_picture(min(changed.rglob("*.png")), hand("b"))
     assert "holds a run with other data" in cli(*arguments(changed, run, "--jobs", 1), status=1).stderr
@@ -143,6 +147,10 @@ def test_the_cache_serves_nothing_stale_or_cut_off(tmp_path, monkeypatch):
     [
         (["--folds", 1], "2 or more"),
         (["--recipe", "x"], "choose from"),
+        (["--set", "momentum=1"], "batch_size=128, learning_rate="),
+        (["--set", "dropout=1"], "cannot set dropout"),
+        (["--set", "learning_rate=nan"], "cannot set learning_rate"),
+        (["--set", "batch_size=2.5"], "cannot set batch_size"),
         (["--split", "official"], "divided into train"),
     ],
 )
@@ -151,17 +159,40 @@ def test_wrong_calls(pictures, tmp_path, more, cause):
     assert not (tmp_path / "run").exists()
 
 
-def test_a_run_begun_with_another_release_s_network_is_finished(pictures, tmp_path, monkeypatch):
-    command = "train", pictures, "--folds", 2, "--epochs", 3, "--jobs", 1, "--out", tmp_path / "run"
-    with monkeypatch.context() as earlier:
-        earlier.setattr("signkiosk_train.networks.poses._READERS", 2)
-        earlier.setattr(fitting, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
-        earlier.setattr("pathlib.Path.unlink", lambda *_, **__: None)
-        cli(*command, "--stop-after", 2)
-    (tmp_path / "run/fold-2/result.npz").unlink()
-    kept, calibrated_on = (tmp_path / "run/fold-1/model.keras").read_bytes(), []
-    monkeypatch.setattr("signkiosk_train.outcome.calibrate", lambda logits, *_: calibrated_on.append(len(logits)))
-    cli(*command)
-    cli("export", tmp_path / "run", "--out", tmp_path / "a.signkiosk")
-    assert (tmp_path / "run/fold-1/model.keras").read_bytes() == kept
-    assert calibrated_on == [12]
+@pytest.fixture
+def format_1_run(trained, tmp_path):
+    """A finished run of `letters`, laid out as format 1 was."""
+    run = shutil.copytree(trained("letters")[0], tmp_path / "run")
+    for name, newer in {"settings": ("hyperparameters", "code_fingerprint"), "final/manifest": ("twins",)}.items():
+        content = json.loads((path := run / f"{name}.json").read_text())
+        path.write_text(json.dumps({key: value for key, value in content.items() if key not in newer} | {"format": 1}))
+    with np.load(run / "final/probes.npz") as packed:
+        arrays = {name: packed[name] for name in packed}
+    older = np.dtype([("presence", "f4"), ("right", "f4"), ("points", "f4", (21, 3)), ("world", "f4", (21, 3))])
+    for name, probe in arrays.items():
+        if probe.dtype.names:
+            arrays[name] = probe[["presence", "handedness", "points", "world"]].astype(older)
+    np.savez(run / "final/probes.npz", **arrays)
+    return run
+
+
+def test_another_release_s_finished_run_exports_and_is_left_as_it_is(format_1_run, trained, pictures, tmp_path):
+    before = {path: path.read_bytes() for path in format_1_run.rglob("*.*")}
+    assert "2-fold by signer" in cli(*arguments(pictures, format_1_run, "--jobs", 1)).stdout
+    assert {path: path.read_bytes() for path in format_1_run.rglob("*.*")} == before
+    cli("export", format_1_run, "--out", path := tmp_path / "a.signkiosk")
+    model = signkiosk.load(path)
+    assert model.predict(hand("l")) == signkiosk.load(trained("letters")[1]).predict(hand("l"))
+    assert model.manifest.accuracy[0].method == "top-1, 2-fold by signer"
+
+
+def test_folds_of_another_network_give_no_accuracy(format_1_run, pictures):
+    FoldResult.open(format_1_run / "fold-1")._replace(parameters=7).save(format_1_run / "fold-1")
+    assert Trained.open(format_1_run).manifest.accuracy == []
+    assert "another release" in cli(*arguments(pictures, format_1_run, "--jobs", 1), status=1).stderr
+
+
+def test_another_release_s_half_trained_run_is_not_carried_on(format_1_run, pictures):
+    shutil.rmtree(format_1_run / "final")
+    assert "begun by another release" in cli(*arguments(pictures, format_1_run, "--jobs", 1), status=1).stderr
+    assert not (format_1_run / "final").exists()

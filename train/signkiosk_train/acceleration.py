@@ -1,15 +1,21 @@
-"""The same training step, made of TensorFlow's fastest kernels for a CPU. What is saved stays the stock network."""
+"""One training step. For TensorFlow on a CPU it is made of the fastest kernels; what is saved stays stock Keras."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from signkiosk.arrays import Array, Inputs
 from signkiosk_export.framework import keras
 from signkiosk_train.networks.design import Design
+
+Step = Callable[[Inputs, Array], Any]
+"""Trains on a batch's inputs and target probabilities, and returns its loss and accuracy."""
 
 _CPU_INFO = Path("/proc/cpuinfo")
 
 
 def device_name() -> str:
+    """Where Keras trains, such as `CPU (tensorflow)`."""
     devices = keras.distribution.list_devices()
     return f"{devices[0].split(':')[0].upper()} ({keras.backend.backend()})"
 
@@ -19,42 +25,50 @@ def feature_precision() -> str:
     return "bfloat16" if _CPU_INFO.exists() and "_bf16" in _CPU_INFO.read_text() else "float32"
 
 
-def accelerate(design: Design) -> keras.Model:
-    """The model to train. It computes the design's function on the very same weights."""
-    model, optimizer = design.members or design.network, design.optimizer
-    if device_name() != "CPU (tensorflow)":
-        return model
+def training_step(design: Design) -> Step:
+    """The fastest step for this device. It changes the design's own weights and optimiser."""
+    design.optimizer.build(design.network.trainable_variables)
+    return _cpu_step(design) if device_name() == "CPU (tensorflow)" else keras_step(design)
+
+
+def keras_step(design: Design) -> Step:
+    """Keras's own step, for any back end and device."""
+    model = design.members or design.network
+    model.compile(design.optimizer, design.loss, metrics=["accuracy"])
+    step: Step = model.train_on_batch
+    return step
+
+
+def _cpu_step(design: Design) -> Step:
+    """The loss is the design's plus the weights' regularisers, whose gradients join the compiled update."""
     import tensorflow as tf
 
-    if design.blocks:
-        model = _with_fused_blocks(design)
-    # Keras spells an update as a chain of element-wise operations, each of which passes over all the weights.
-    apply, variables = optimizer.apply, design.network.trainable_variables
-    optimizer.build(variables)
-    slopes = [_take_over_l2(variable) for variable in variables]
+    model = _with_fused_blocks(design) if design.blocks else design.members or design.network
+    variables, loss_of = design.network.trainable_variables, design.loss
 
-    def penalised(gradients: Any) -> list[Any]:
-        return [g + slope * v if slope else g for g, slope, v in zip(gradients, slopes, variables, strict=True)]
+    def penalty() -> Any:
+        return sum((weights.regularizer(weights) for weights in variables if weights.regularizer), tf.zeros(()))
 
-    update = tf.function(lambda gradients: apply(penalised(gradients)), jit_compile=True)
+    def update(gradients: list[Any]) -> Any:
+        with tf.GradientTape() as tape:
+            penalties = penalty()
+        decays = tape.gradient(penalties, variables)
+        totals = [one if decay is None else one + decay for one, decay in zip(gradients, decays, strict=True)]
+        design.optimizer.apply(totals, variables)
+        return penalties
 
-    def apply_compiled(gradients: Any, of: Any) -> None:
-        by_variable = dict(zip(map(id, of), gradients, strict=True))
-        update([by_variable[id(variable)] for variable in variables])
+    # Keras spells an update as a chain of element-wise operations, each a pass over all the weights. XLA joins them.
+    compiled_update = tf.function(update, jit_compile=True)
 
-    optimizer.apply = apply_compiled
-    return model
+    def step(inputs: Inputs, targets: Array) -> Any:
+        with tf.GradientTape() as tape:
+            logits = model(inputs, training=True)
+            loss = loss_of(targets, logits)
+        penalties = compiled_update(tape.gradient(loss, variables))
+        return tf.stack([loss + penalties, tf.reduce_mean(keras.metrics.categorical_accuracy(targets, logits))])
 
-
-def _take_over_l2(variable: Any) -> float:
-    """The factor of its L2 penalty's gradient, which joins the compiled update. The loss still shows the penalty."""
-    import tensorflow as tf
-
-    if not isinstance(variable.regularizer, keras.regularizers.L2):
-        return 0.0
-    slope = 2 * float(variable.regularizer.l2)
-    variable.regularizer = lambda w: tf.stop_gradient(slope * tf.nn.l2_loss(w))  # the layer's is saved, and stays
-    return slope
+    traced = tf.function(step, reduce_retracing=True)
+    return lambda inputs, targets: traced(inputs, targets).numpy()
 
 
 def _with_fused_blocks(design: Design) -> keras.Model:

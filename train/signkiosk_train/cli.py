@@ -69,6 +69,13 @@ def check(
 )
 @click.option("--epochs", type=click.IntRange(1), metavar="N", help="[default: the recipe's]")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="[default: 0]")
+@click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change one of the recipe's settings, such as learning_rate=0.0005 or hog=false.",
+)
 @click.option("--stop-after", type=click.IntRange(1), metavar="N", help="Train N folds; leave the rest for later.")
 @click.option("--language", metavar="NAME", help="The sign language, such as ASL, for the model file.")
 @click.option("--terms", multiple=True, metavar="FOLDER=TEXT", help="A data set's makers and terms of use.")
@@ -84,6 +91,7 @@ def train(
     split: Literal["signer", "random", "official"] | None,
     epochs: int | None,
     seed: int,
+    overrides: tuple[str, ...],
     stop_after: int | None,
     language: str | None,
     terms: tuple[str, ...],
@@ -98,6 +106,7 @@ def train(
     from signkiosk.scoring import describe
     from signkiosk_train import training
     from signkiosk_train.recipes import choose_recipe
+    from signkiosk_train.recipes.overrides import with_overrides
     from signkiosk_train.workers import Workers
 
     found = read_data(data, no_sign, glosses)
@@ -106,12 +115,16 @@ def train(
         if name not in found.terms or not text:
             raise click.BadParameter(f"write FOLDER=TEXT, with one of {', '.join(found.terms)}", param_hint="--terms")
         found.terms[name] = text
+    chosen = with_overrides(choose_recipe(recipe, found), overrides)
     outcome = training.train(
-        found, choose_recipe(recipe, found), out, folds=folds, split=split, epochs=epochs, seed=seed,
+        found, chosen, out, folds=folds, split=split, epochs=epochs, seed=seed,
         stop_after=stop_after, workers=Workers(jobs, scheduler),
     )  # fmt: skip
     summary = outcome.summary()
     output.lines(f"{summary.recipe}: {summary.parameters:,} parameters, trained on {summary.device}")
     output.lines(*(f"{fold.name}: {fold.accuracy:.2%} of {fold.samples:,}" for fold in summary.folds))
+    if summary.not_tested:
+        output.lines("not tested, as no fold could both train on them and score them:")
+        output.lines(*output.wrapped(summary.not_tested))
     output.lines(*map(describe, summary.accuracy), f"report: {out / 'report.html'}")
     raise SystemExit(1 if outcome.survey.faults else 0)

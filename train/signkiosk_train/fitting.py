@@ -1,15 +1,12 @@
 """Train one network: seeded, and resumable to the same result."""
 
-import logging
 import math
 import pkgutil
-import random
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from tqdm import tqdm
@@ -18,14 +15,12 @@ from signkiosk import atomic
 from signkiosk.arrays import Array, Inputs
 from signkiosk.scoring import softmax
 from signkiosk_export.framework import keras, muted
-from signkiosk_train.acceleration import accelerate
+from signkiosk_train.acceleration import training_step
 from signkiosk_train.networks.design import Design
 from signkiosk_train.recipes.recipe import Examples, Recipe, join
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20.0
 _HELD_OUT_POINTS = 15
-
-log = logging.getLogger(__name__)
 
 
 def fit(
@@ -41,14 +36,11 @@ def fit(
 
     `held_out` is only drawn in the curve. It stops nothing and selects nothing.
     """
-    keras.utils.set_random_seed(seed)
     sampler = recipe.sampler(examples, recipe.extractor)
     batches = math.ceil(len(sampler.epoch(np.random.default_rng(seed))) / recipe.batch_size)
     epochs = epochs or max(recipe.epochs, math.ceil(recipe.min_steps / batches))
-    # Keras draws each layer's seed from Python's global generator, which a Dask worker's own threads also use.
-    with mock.patch("random.randint", random.Random(seed).randint):
-        design: Design = pkgutil.resolve_name(f"signkiosk_train.networks.{recipe.design}")(outputs, epochs * batches)
-    model, soft_targets = compiled(design), sampler.soft_targets(outputs)
+    design = build(recipe, outputs, epochs * batches, seed)
+    step, soft_targets = training_step(design), sampler.soft_targets(outputs)
     state = [*design.network.variables, *design.optimizer.variables]
     curve = _restore(checkpoint, state)
     saved = time.monotonic()
@@ -66,12 +58,12 @@ def fit(
             scores = []
             for chosen in np.array_split(sampler.epoch(rng), batches):
                 inputs, targets = sampler.batch(chosen, rng)
-                inputs, probabilities = _mixed(inputs, soft_targets[targets], recipe.mixup, rng)
+                inputs, probabilities = _mix_up(inputs, soft_targets[targets], recipe.mixup, rng)
                 sampler.add_hard_negatives(inputs, probabilities, rng)
                 if design.members:
                     probabilities = probabilities[:, None].repeat(design.members.output_shape[1], 1)
                 with muted():
-                    scores.append(model.train_on_batch(inputs, probabilities))
+                    scores.append(step(inputs, probabilities))
                 bar.update()
             loss, right = np.mean(scores, axis=0)
             shown = held_out and (epochs - epoch) % math.ceil(epochs / _HELD_OUT_POINTS) == 0
@@ -85,13 +77,25 @@ def fit(
     return design.network, np.array(curve)
 
 
-def compiled(design: Design) -> keras.Model:
-    model = accelerate(design)
-    loss = keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=design.label_smoothing)
-    model.compile(design.optimizer, loss, metrics=["accuracy"])
-    if not design.optimizer.built:
-        design.optimizer.build(design.network.trainable_variables)
-    return model
+def build(recipe: Recipe, outputs: int, steps: int = 1, seed: int = 0) -> Design:
+    """A recipe's untrained network, for a training of that many steps."""
+    keras.utils.set_random_seed(seed)
+    design: Design = pkgutil.resolve_name(recipe.design_path)(outputs, steps, **recipe.hyperparameters)
+    # Keras took each layer's seed from Python's global generator, from which a Dask worker's own threads also draw.
+    rng = np.random.default_rng(seed)
+    for layer in design.network.layers:
+        _reseed(getattr(layer, "cell", layer), rng)
+    return design
+
+
+def _reseed(layer: keras.layers.Layer, rng: np.random.Generator) -> None:
+    """Draw a layer's random kernels again, and set where its dropout or noise starts."""
+    for name, kind in (("kernel", "kernel_initializer"), ("recurrent_kernel", "recurrent_initializer")):
+        kernel, initializer = getattr(layer, name, None), getattr(layer, kind, None)
+        if kernel is not None and initializer and "seed" in (config := initializer.get_config()):
+            kernel.assign(initializer.from_config(config | {"seed": int(rng.integers(1, 2**31))})(kernel.shape))
+    if generator := getattr(layer, "seed_generator", None):
+        generator.state.assign([int(rng.integers(1, 2**31)), 0])
 
 
 def predict(recipe: Recipe, network: keras.Model, observations: Sequence[Array]) -> Array:
@@ -106,14 +110,14 @@ def predict(recipe: Recipe, network: keras.Model, observations: Sequence[Array])
     return logits
 
 
-def _mixed(inputs: Inputs, targets: Array, mixup: float, rng: np.random.Generator) -> tuple[Inputs, Array]:
+def _mix_up(inputs: Inputs, targets: Array, mixup: float, rng: np.random.Generator) -> tuple[Inputs, Array]:
     if not mixup:
         return inputs, targets
-    shares = rng.beta(mixup, mixup, len(targets)).astype(np.float32)
-    shares = np.minimum(shares, 1 - shares)
+    weights = rng.beta(mixup, mixup, len(targets)).astype(np.float32)
+    weights = np.minimum(weights, 1 - weights)
 
     def blend(batch: Array) -> Array:
-        mixed: Array = batch + (np.roll(batch, 1, 0) - batch) * shares.reshape(-1, *[1] * (batch.ndim - 1))
+        mixed: Array = batch + (np.roll(batch, 1, 0) - batch) * weights.reshape(-1, *[1] * (batch.ndim - 1))
         return mixed
 
     return {name: blend(batch) for name, batch in inputs.items()}, blend(targets)
@@ -135,9 +139,6 @@ def _restore(checkpoint: Path, state: list[Any]) -> list[list[float]]:
     if not checkpoint.exists():
         return []
     with np.load(checkpoint) as saved:
-        if [saved[name].shape for name in saved if name != "curve"] != [tuple(variable.shape) for variable in state]:
-            log.warning("%s was begun with another release's network, and starts again", checkpoint.parent.name)
-            return []
         for index, variable in enumerate(state):
             variable.assign(saved[f"arr_{index}"])
         return list(saved["curve"].tolist())

@@ -20,6 +20,8 @@ _ONE_AT_A_TIME = threading.Lock()  # Keras's seeds are global, and a Dask worker
 
 @dataclass(frozen=True)
 class Job:
+    """All that a worker needs to train any fold of a run."""
+
     run: Path
     recipe: Recipe
     settings: Settings
@@ -27,6 +29,7 @@ class Job:
     targets: Array
 
     def train(self, fold: Fold) -> Fold:
+        """Write the fold's network and result into the run folder."""
         with _ONE_AT_A_TIME:
             self._train(fold)
         return fold

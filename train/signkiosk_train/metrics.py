@@ -11,10 +11,11 @@ from signkiosk.arrays import Array
 from signkiosk.manifest import Accuracy
 
 NO_HAND = -1
+"""In place of an output's index, as the answer where no hand was seen."""
 
 
 class Scores(msgspec.Struct):
-    """Precision, recall and F1 are means over the classes that were held out."""
+    """Of one fold's held-out signs. Precision, recall and F1 are means over their classes."""
 
     name: str
     samples: int
@@ -25,31 +26,34 @@ class Scores(msgspec.Struct):
 
 
 class Metrics(msgspec.Struct, kw_only=True):
+    """`metrics.json`. All but `top1` count the runtime's answers, so a sign answered with "no sign" is an error."""
+
     recipe: str
     parameters: int
     device: str
     accuracy: list[Accuracy]
+    top1: Accuracy | None
+    """How often the likeliest label is right, however unsure. This is the accuracy that papers give."""
     folds: list[Scores]
     recall_by_class: dict[str, float]
+    not_tested: list[str]
+    """Labels that no fold could score, such as those that one signer alone made."""
     most_confused: list[tuple[str, str, int]]
     """The right label, the answer, and how often."""
     findings: dict[str, list[str]]
 
 
-def answers(logits: Array) -> Array:
-    """The top output of each row, or `NO_HAND`, which is an error for any sign."""
-    return np.where(np.isnan(logits[:, 0]), NO_HAND, logits.argmax(1))
-
-
 def scores(name: str, targets: Array, answered: Array) -> Scores:
+    """`targets` and `answered` are indices of outputs."""
     precision, recall, f1, _ = precision_recall_fscore_support(
         targets, answered, labels=np.unique(targets), average="macro", zero_division=0
     )
-    shares = ((targets == answered).mean(), precision, recall, f1)
-    return Scores(name, len(targets), *(round(float(share), 4) for share in shares))
+    measures = ((targets == answered).mean(), precision, recall, f1)
+    return Scores(name, len(targets), *(round(float(measure), 4) for measure in measures))
 
 
 def recall_by_class(targets: Array, answered: Array, names: Sequence[str]) -> dict[str, float]:
+    """For each class among `targets`, the share of its samples that were answered rightly."""
     return {names[k]: round(float((answered[targets == k] == k).mean()), 4) for k in np.unique(targets)}
 
 

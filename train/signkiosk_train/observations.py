@@ -1,39 +1,33 @@
 """Run a recipe's extractor over samples once, in parallel, and keep what it saw on disk."""
 
-import ast
 import hashlib
-import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 import cv2
 import numpy as np
 from tqdm import tqdm
 
-import signkiosk
 from signkiosk import atomic
 from signkiosk.arrays import Array
 from signkiosk.datasets import Sample
 from signkiosk.errors import InputError
+from signkiosk.extractors import ExtractorClass
 from signkiosk.extractors.base import ClipExtractor, PictureExtractor
 from signkiosk.sessions import Graphs
 from signkiosk_export.cache import cache_folder
 from signkiosk_export.pretrained import pretrained_graphs
-from signkiosk_train.recipes.recipe import Recipe
+from signkiosk_train.recipes.recipe import AugmentClip, AugmentPicture, Recipe
+from signkiosk_train.source_digest import Name, members, source_digest
 from signkiosk_train.workers import Workers
 
-_CHUNK = 32
+_CHUNK = 32  # samples in one task of a worker
 _KEPT_BYTES = 512 * 2**20
-_SHAPING_CODE = (
-    "media/clips.py",
-    "media/pacing.py",
-    "media/pictures.py",
-    "media/scaling.py",
-    "tracking/*.py",
-)
+_OBSERVING = ("__init__", "read", "observe", "observe_file")
+"""The methods of an extractor by which observations are made."""
 
 
 class Observations(Sequence[Array]):
@@ -65,7 +59,7 @@ def observe_all(
     recipe: Recipe, samples: Sequence[Sample], digests: Sequence[str], workers: Workers
 ) -> list[Path | InputError]:
     """For each sample, the file that holds its observations, or why there is none."""
-    folder = cache_folder() / "observations" / f"{recipe.name}-{_fingerprint(recipe)}"
+    folder = cache_folder() / "observations" / cache_key(recipe)
     files = [
         folder / f"{hashlib.sha256(f'{digest} {sample.box} {sample.span}'.encode()).hexdigest()[:32]}.npy"
         for sample, digest in zip(samples, digests, strict=True)
@@ -80,6 +74,15 @@ def observe_all(
     return [faults.get(_anchored(sample), file) for sample, file in zip(samples, files, strict=True)]
 
 
+def cache_key(recipe: Recipe) -> str:
+    """Changes with the networks and with any code that observing reaches. Recipes that observe alike share it."""
+    functions = [Name.of(function) for function in _observing(recipe) if function]
+    digest = hashlib.sha256(source_digest(functions + members(recipe.extractor, _OBSERVING)).encode())
+    for graph in pretrained_graphs(recipe.extractor.graph_names).values():
+        digest.update(graph)
+    return digest.hexdigest()[:16]
+
+
 def _anchored(sample: Sample) -> Sample:
     """A worker has a working directory of its own."""
     return replace(sample, path=sample.path.absolute())
@@ -87,9 +90,11 @@ def _anchored(sample: Sample) -> Sample:
 
 def _observe_chunk(recipe: Recipe, chunk: list[tuple[Sample, Path]]) -> dict[Sample, InputError]:
     faults = {}
+    extractor = _extractor(recipe.extractor)
+    observe, augment = _observing(recipe)
     for sample, file in chunk:
         try:
-            copies = np.stack(list(_copies(recipe, sample, np.random.default_rng(int(file.stem, 16)))))
+            copies = np.stack(list(observe(extractor, augment, sample, np.random.default_rng(int(file.stem, 16)))))
         except InputError as error:
             faults[sample] = error
         else:
@@ -98,35 +103,34 @@ def _observe_chunk(recipe: Recipe, chunk: list[tuple[Sample, Path]]) -> dict[Sam
     return faults
 
 
-def _copies(recipe: Recipe, sample: Sample, rng: np.random.Generator) -> Iterator[Array]:
-    extractor = _extractor(recipe)
-    if isinstance(extractor, ClipExtractor):
-        yield extractor.observe_file(sample.path, span=sample.span)
-        if recipe.augment_clip:
-            yield extractor.observe(recipe.augment_clip(extractor.read(sample.path, sample.span), rng))
-        return
+def _observing(recipe: Recipe) -> tuple[Callable[..., Iterator[Array]], Any]:
+    """The function that gives a sample's observations, and the augmentation that it takes."""
+    if issubclass(recipe.extractor, ClipExtractor):
+        return _observe_clip, recipe.augment_clip
+    return _observe_picture, recipe.augment_picture
+
+
+def _observe_clip(
+    extractor: ClipExtractor, augment: AugmentClip | None, sample: Sample, rng: np.random.Generator
+) -> Iterator[Array]:
+    yield extractor.observe_file(sample.path, span=sample.span)
+    if augment:
+        yield extractor.observe(augment(extractor.read(sample.path, sample.span), rng))
+
+
+def _observe_picture(
+    extractor: PictureExtractor, augment: AugmentPicture | None, sample: Sample, rng: np.random.Generator
+) -> Iterator[Array]:
     picture = extractor.read(sample.path, sample.box)
     yield extractor.observe(picture)
-    if recipe.augment_picture:
-        yield from map(extractor.observe, recipe.augment_picture(sample, picture, rng))
+    if augment:
+        yield from map(extractor.observe, augment(sample, picture, rng))
 
 
 @cache
-def _extractor(recipe: Recipe) -> PictureExtractor | ClipExtractor:
+def _extractor(kind: ExtractorClass) -> PictureExtractor | ClipExtractor:
     cv2.setNumThreads(1)  # each core has a process of its own
-    return recipe.extractor(Graphs(pretrained_graphs(recipe.extractor.graph_names), "cpu", threads=1))
-
-
-def _fingerprint(recipe: Recipe) -> str:
-    """Changes with the networks and with the code that decides what is observed."""
-    package = Path(signkiosk.__file__).parent
-    sources = [path for pattern in _SHAPING_CODE for path in sorted(package.glob(pattern))]
-    sources += [
-        Path(inspect.getfile(code)) for code in (recipe.extractor, recipe.augment_picture, recipe.augment_clip) if code
-    ]
-    parts = [ast.dump(ast.parse(path.read_bytes())).encode() for path in sources]
-    parts += pretrained_graphs(recipe.extractor.graph_names).values()
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+    return kind(Graphs(pretrained_graphs(kind.graph_names), "cpu", threads=1))
 
 
 def _is_whole(file: Path) -> bool:

@@ -1,11 +1,15 @@
 """What a run's finished folds add up to."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
+import msgspec
 import numpy as np
 
 from signkiosk.arrays import Array
+from signkiosk.decision import Decider
 from signkiosk.labels import NO_SIGN
 from signkiosk.manifest import Accuracy, Calibration, DataCredit, Manifest
 from signkiosk.scoring import accuracy
@@ -24,6 +28,8 @@ _PROBES = 400
 
 @dataclass(frozen=True)
 class Outcome:
+    """A run's scores and manifest, from the held-out logits of its finished folds."""
+
     recipe: Recipe
     settings: Settings
     survey: Survey
@@ -38,35 +44,41 @@ class Outcome:
         """Of each output, and last of `NO_HAND`."""
         return [*self.settings.labels, NO_SIGN, "no hand"]
 
-    @property
+    @cached_property
     def scored(self) -> list[Fold]:
-        return [fold for fold in self.folds if fold.held_out and fold.name in self.results]
+        """The finished folds that hold out some sign which they also trained on."""
+        finished = (fold for fold in self.folds if fold.name in self.results)
+        return [fold for fold in finished if self._is_sign(self._held_out([fold])[1]).any()]
 
     @property
     def headline(self) -> list[Fold]:
         """The folds behind the headline figure: all of them, or the last of the official split."""
         return self.scored[-1:] if self.settings.split == "official" else self.scored
 
-    @property
-    def _latest(self) -> FoldResult:
-        return list(self.results.values())[-1]
+    @staticmethod
+    def title(fold: Fold) -> str:
+        """A fold's name in reports."""
+        return "test" if fold.name == FINAL and fold.held_out else fold.name
 
     def answers(self, folds: list[Fold]) -> tuple[Array, Array]:
-        """Targets and answers for the held-out samples of `folds`."""
-        logits, targets = self._pooled(folds)
-        answered = metrics.answers(logits)
-        no_sign = len(self.settings.labels)
-        return targets, np.where((answered == metrics.NO_HAND) & (targets == no_sign), no_sign, answered)
+        """Targets and the runtime's answers for the held-out samples of `folds`, as indices into `names`."""
+        return self._held_out(folds)[1], np.array(
+            [answer for fold in folds for answer in self._answers[fold.name]], int
+        )
 
     def summary(self) -> metrics.Metrics:
+        """What `metrics.json` and the report hold."""
         targets, answered = self.answers(self.headline)
+        recall = metrics.recall_by_class(targets, answered, self.names)
         return metrics.Metrics(
             recipe=self.recipe.name,
             parameters=self._latest.parameters,
             device=", ".join(sorted({result.device for result in self.results.values()})),
             accuracy=self._accuracy(),
-            folds=[metrics.scores(self.title(fold), *self.answers([fold])) for fold in self.scored],
-            recall_by_class=metrics.recall_by_class(targets, answered, self.names),
+            top1=self._top1(),
+            folds=[self._scores(fold) for fold in self.scored],
+            recall_by_class=recall,
+            not_tested=[label for label in self.settings.labels if label not in recall] if self.scored else [],
             most_confused=metrics.most_confused(targets, answered, self.names),
             findings=self.survey.findings(self.settings.folds),
         )
@@ -77,12 +89,18 @@ class Outcome:
         seen = [index for index in self.folds[-1].train if items[index].has_hand]
         chosen = np.random.default_rng(self.settings.seed).permutation(seen)[:_PROBES]
         probes = [copies[0] for copies in Observations([items[index].observations for index in chosen])]
-        return Trained(self._manifest(), probes, self.targets[chosen])
+        drawn = sketches(self.recipe, [items[index] for index in self.folds[-1].train])
+        manifest = msgspec.structs.replace(self._manifest(FINAL), accuracy=self._accuracy(), sketches=drawn)
+        return Trained(manifest, probes, self.targets[chosen])
 
-    def _manifest(self) -> Manifest:
+    @property
+    def _latest(self) -> FoldResult:
+        return list(self.results.values())[-1]
+
+    def _manifest(self, fold_name: str) -> Manifest:
+        """Of one fold's network, without its scores. Neither its own samples nor a test set calibrate it."""
         data = self.survey.data
-        trained_on = [self.survey.items[index] for index in self.folds[-1].train]
-        origins = Counter(item.sample.origin for item in trained_on)
+        origins = Counter(self.survey.items[index].sample.origin for index in self.folds[-1].train)
         return Manifest(
             recipe=self.recipe.name,
             extractor=self.recipe.extractor_name,
@@ -90,45 +108,74 @@ class Outcome:
             sign_language=data.sign_language or "not stated",
             labels=self.settings.labels,
             no_sign_output=self._latest.logits.shape[1] > len(self.settings.labels),
-            thresholds=self._calibration(),
+            thresholds=self._calibration([fold for fold in self.scored if fold.name not in (fold_name, FINAL)]),
             parameters=self._latest.parameters,
             data=[DataCredit(name, count, data.terms[name]) for name, count in origins.items()],
-            accuracy=self._accuracy(),
-            sketches=sketches(self.recipe, trained_on),
+            accuracy=[],
         )
 
-    @staticmethod
-    def title(fold: Fold) -> str:
-        return "test" if fold.name == FINAL and fold.held_out else fold.name
+    def _calibration(self, folds: list[Fold]) -> Calibration:
+        found = calibrate(*self._held_out(folds), len(self.settings.labels), self._method(folds)) if folds else None
+        return found or self.recipe.uncalibrated
+
+    @cached_property
+    def _answers(self) -> dict[str, list[int]]:
+        return {fold.name: list(self._decide(fold)) for fold in self.scored}
+
+    def _decide(self, fold: Fold) -> Iterator[int]:
+        decider, no_sign = Decider(self._manifest(fold.name)), len(self.settings.labels)
+        outputs = {label: index for index, label in enumerate([*self.settings.labels, None])}
+        for logits, target in zip(*self._held_out([fold]), strict=True):
+            if np.isnan(logits[0]):
+                yield no_sign if target == no_sign else metrics.NO_HAND
+            else:
+                yield outputs[decider.predict(logits, top=1).label]
+
+    def _scores(self, fold: Fold) -> metrics.Scores:
+        targets, answered = self.answers([fold])
+        signs = self._is_sign(targets)
+        return metrics.scores(self.title(fold), targets[signs], answered[signs])
 
     def _accuracy(self) -> list[Accuracy]:
         if not self.headline:
             return []
         targets, answered = self.answers(self.headline)
-        signs = targets < len(self.settings.labels)
-        method = self._method(self.headline)
+        signs, method = self._is_sign(targets), self._method(self.headline)
         parts = ((signs, method), (~signs, f'"no sign" on examples of it, {method}'))
         return [accuracy(int((targets == answered)[of].sum()), int(of.sum()), how) for of, how in parts if of.any()]
 
-    def _calibration(self) -> Calibration:
-        """Folds that another release's network trained say nothing of this one's confidence."""
-        alike = {name for name, result in self.results.items() if result.parameters == self._latest.parameters}
-        folds = [fold for fold in self.scored if fold.name in alike - {FINAL}]
-        found = calibrate(*self._pooled(folds), len(self.settings.labels), self._method(folds)) if folds else None
-        return found or self.recipe.uncalibrated
+    def _top1(self) -> Accuracy | None:
+        if not self.headline:
+            return None
+        logits, targets = self._held_out(self.headline)
+        right = ~np.isnan(logits[:, 0]) & (logits[:, : len(self.settings.labels)].argmax(1) == targets)
+        return accuracy(int(right.sum()), int(self._is_sign(targets).sum()), f"top-1, {self._method(self.headline)}")
 
     def _method(self, folds: list[Fold]) -> str:
-        if self.settings.split == "official":
-            return f"official {self.title(folds[0])} split, which may share signers with training"
         planned = len(self.folds) - 1
         count = f"{planned}-fold" if len(folds) == planned else f"{len(folds)} of {planned} folds"
-        if self.settings.split == "random":
-            return f"random {count}, not by signer, which flatters"
         unnamed = sum(bool(item.sample.label and not item.sample.signer) for item in self.survey.items)
-        return f"{count} by signer" + (f", but for {unnamed:,} samples that name none" if unnamed else "")
+        method = {
+            "official": f"official {self.title(folds[0])} split, which may share signers with training",
+            "random": f"random {count}, not by signer, which flatters",
+            "signer": f"{count} by signer" + (f", but for {unnamed:,} samples that name none" if unnamed else ""),
+        }[self.settings.split]
+        untested = sum(int((~self._is_testable(fold)).sum()) for fold in folds)
+        return method + (f"; {untested:,} samples are not tested, as their fold never saw their sign" * (untested > 0))
 
-    def _pooled(self, folds: list[Fold]) -> tuple[Array, Array]:
+    def _is_sign(self, targets: Array) -> Array:
+        return targets < len(self.settings.labels)
+
+    def _is_testable(self, fold: Fold) -> Array:
+        """For each held-out sample, whether the fold's network could have learnt its answer."""
+        targets = self.targets[fold.held_out]
+        testable: Array = np.isin(targets, self.targets[fold.train]) | ~self._is_sign(targets)
+        return testable
+
+    def _held_out(self, folds: list[Fold]) -> tuple[Array, Array]:
+        """(samples, outputs) logits and (samples,) targets of the testable samples that `folds` held out."""
         if not folds:
             return np.zeros((0, 1)), np.zeros(0, int)
-        logits = np.concatenate([self.results[fold.name].logits for fold in folds])
-        return logits, self.targets[[index for fold in folds for index in fold.held_out]]
+        logits = [self.results[fold.name].logits[self._is_testable(fold)] for fold in folds]
+        targets = [self.targets[fold.held_out][self._is_testable(fold)] for fold in folds]
+        return np.concatenate(logits), np.concatenate(targets)

@@ -11,9 +11,11 @@ from signkiosk import atomic
 from signkiosk.arrays import Array
 from signkiosk.errors import DataError
 from signkiosk.media.files import is_litter
+from signkiosk_train.recipes import RECIPES
+from signkiosk_train.recipes.recipe import Setting
 from signkiosk_train.splits import Split
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS, METRICS, REPORT = "settings.json", "metrics.json", "report.html"
 
 
@@ -28,12 +30,19 @@ class Settings(msgspec.Struct, kw_only=True):
     seed: int
     labels: list[str]
     data_fingerprint: str
+    hyperparameters: dict[str, Setting] = {}
+    """Every setting that `--set` can change. Format 1 had the recipe's own, and did not list them."""
+    code_fingerprint: str = ""
+    """Of the code and pretrained networks that make the features, the batches and the network."""
 
 
 class FoldResult(NamedTuple):
+    """What a finished fold leaves beside its network."""
+
     logits: Array
     """(held-out samples, outputs). NaN where no hand was seen."""
     curve: Array
+    """(epochs, 5), as `fit` gives it."""
     parameters: int
     device: str
 
@@ -50,26 +59,37 @@ class FoldResult(NamedTuple):
             return cls(saved["logits"], saved["curve"], int(saved["parameters"]), str(saved["device"]))
 
 
-def claim(run: Path, settings: Settings) -> bool:
-    """Start a run in a new or empty folder, or resume the very same run. True if it is resumed."""
+def claim(run: Path, settings: Settings) -> Settings | None:
+    """Start a run in a new or empty folder, or return the settings with which the very same command began one."""
     if not (run / SETTINGS).exists():
         if run.exists() and not (run.is_dir() and all(is_litter(entry.name) for entry in run.iterdir())):
             raise DataError(run, "exists and is not a run folder; choose another --out")
         write_json(run / SETTINGS, settings)
-        return False
+        return None
     try:
         earlier = msgspec.json.decode((run / SETTINGS).read_bytes(), type=Settings)
     except msgspec.DecodeError as error:
         raise DataError(run / SETTINGS, f"is damaged: {error}") from error
+    if changes := _changes(earlier, settings):
+        raise DataError(run, f"holds a run with {', '.join(changes)}; choose another --out")
+    return earlier
+
+
+def _changes(earlier: Settings, wanted: Settings) -> list[str]:
+    """What the earlier run had, wherever a user now asks for something else."""
     changes = [
-        "other data" if name in ("labels", "data_fingerprint") else f"{name} {getattr(earlier, name) or 'unset'}"
-        for name in settings.__struct_fields__
-        if getattr(earlier, name) != getattr(settings, name)
+        f"{name} {'unset' if getattr(earlier, name) is None else getattr(earlier, name)}"
+        for name in ("recipe", "split", "folds", "epochs", "seed")
+        if getattr(earlier, name) != getattr(wanted, name)
     ]
-    if changes:
-        raise DataError(run, f"holds a run with {', '.join(dict.fromkeys(changes))}; choose another --out")
-    return True
+    if earlier.recipe == wanted.recipe:
+        had = earlier.hyperparameters or RECIPES[earlier.recipe].settings
+        changes += [f"{key} {value}" for key, value in had.items() if wanted.hyperparameters.get(key) != value]
+    if (earlier.labels, earlier.data_fingerprint) != (wanted.labels, wanted.data_fingerprint):
+        changes.append("other data")
+    return changes
 
 
 def write_json(path: Path, content: object) -> None:
+    """Indented, and atomically."""
     atomic.write(path, f"{json.dumps(msgspec.to_builtins(content), indent=2)}\n".encode())

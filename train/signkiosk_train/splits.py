@@ -15,38 +15,49 @@ Split = Literal["signer", "random", "official"]
 
 
 class Fold(NamedTuple):
+    """Indices of the items that one network trains on, and of those that score it."""
+
     name: str
     train: list[int]
     held_out: list[int]
 
 
 def default_split(items: Sequence[Item]) -> Split:
+    """By signer, wherever there are two."""
     return "signer" if len(_signers(items)) > 1 else "random"
 
 
 def plan(items: Sequence[Item], split: Split, folds: int, seed: int) -> list[Fold]:
-    """The folds, then the final model. Identical files never lie on both sides of one."""
+    """The folds, then the final model. No file, and by signer no signer, lies on both sides of a fold."""
     everything = list(range(len(items)))
     if split == "official":
         return _official(items)[-1 if folds == 0 else 0 :]
     if folds == 0:
         return [Fold(FINAL, everything, [])]
-    # Only the first of identical files is dealt to a fold; its copies follow it.
-    first: dict[str, int] = {}
-    leader = [first.setdefault(item.identity, index) for index, item in enumerate(items)]
-    dealt = dict(zip(first.values(), _deal([items[i] for i in first.values()], split, folds, seed), strict=True))
-    numbers = [dealt[index] for index in leader]
-    return [
-        *(
-            Fold(
-                f"fold-{n + 1}",
-                [i for i in everything if numbers[i] != k],
-                [i for i in everything if numbers[i] == k],
-            )
-            for n, k in enumerate(sorted(set(numbers)))
-        ),
-        Fold(FINAL, everything, []),
+    numbers = _fold_numbers(items, split, folds, seed)
+    # A file that signers of different folds both claim may show either, so it is scored in neither fold.
+    parts = [
+        ([i for i in everything if number not in numbers[i]], [i for i in everything if numbers[i] == {number}])
+        for number in sorted(set().union(*numbers))
     ]
+    scored = [(train, held_out) for train, held_out in parts if train and held_out]
+    if not scored:
+        raise UsageError("the signers have the very same files, so none can be held out; use --split random")
+    return [*(Fold(f"fold-{n}", *part) for n, part in enumerate(scored, 1)), Fold(FINAL, everything, [])]
+
+
+def _fold_numbers(items: Sequence[Item], split: Split, folds: int, seed: int) -> list[set[int]]:
+    """For each item, the folds that its file belongs to: one, unless it is filed under several signers."""
+    by_signer = split == "signer"
+    named = {item.identity for item in items if by_signer and item.sample.signer}
+    distinct: dict[tuple[str, str | None], Item] = {}
+    for item in items:
+        if item.sample.signer or item.identity not in named:
+            distinct.setdefault((item.identity, item.sample.signer if by_signer else None), item)
+    numbers: dict[str, set[int]] = {}
+    for (identity, _), number in zip(distinct, _deal(list(distinct.values()), split, folds, seed), strict=True):
+        numbers.setdefault(identity, set()).add(number)
+    return [numbers[item.identity] for item in items]
 
 
 def _deal(items: Sequence[Item], split: Split, folds: int, seed: int) -> list[int]:

@@ -28,6 +28,8 @@ class Item:
 
 @dataclass
 class Survey:
+    """A data set as a recipe reads it: the usable samples, and why the others are not."""
+
     data: DataSet
     items: list[Item] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
@@ -61,6 +63,7 @@ class Survey:
         return {heading: lines for heading, lines in found.items() if lines}
 
     def brief(self, folds: int) -> list[str]:
+        """How many there are of each finding."""
         counts = [f"{heading}: {len(lines):,}" for heading, lines in self.findings(folds).items()]
         return [f"samples: {len(self.items):,}", *counts]
 
@@ -74,12 +77,15 @@ class Survey:
                 line = " = ".join(str(sample.path) for sample in same)
                 across = len({sample.label for sample in same}) > 1
                 found["duplicates across classes" if across else "duplicates within a class"].append(line)
+                if len({sample.signer for sample in same} - {None}) > 1:
+                    found["duplicates across signers"].append(line)
                 if len({sample.part for sample in same}) > 1:
                     found["duplicates across the official splits"].append(line)
         return found
 
 
 def survey(data: DataSet, recipe: Recipe, workers: Workers) -> Survey:
+    """Observe every sample, or find it in the cache."""
     found = Survey(data, faults=list(data.faults), notes=list(data.notes))
     samples, digests = [], []
     for sample in _usable(data.samples, recipe, found.notes):

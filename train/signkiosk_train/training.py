@@ -11,11 +11,13 @@ from signkiosk.errors import DataError, UsageError
 from signkiosk_export.trained import FINAL
 from signkiosk_train import run_folder, splits
 from signkiosk_train.folds import Job
+from signkiosk_train.observations import cache_key
 from signkiosk_train.outcome import Outcome
 from signkiosk_train.recipes.recipe import Recipe
 from signkiosk_train.report import write_report
 from signkiosk_train.run_folder import FoldResult, Settings
-from signkiosk_train.splits import Split
+from signkiosk_train.source_digest import Name, members, source_digest
+from signkiosk_train.splits import Fold, Split
 from signkiosk_train.survey import Survey, survey
 from signkiosk_train.workers import Workers
 
@@ -44,25 +46,46 @@ def train(
     plan = splits.plan(items, split, folds, seed)
     settings = Settings(
         recipe=recipe.name, split=split, folds=folds, epochs=epochs, seed=seed, labels=labels,
-        data_fingerprint=surveyed.fingerprint,
+        data_fingerprint=surveyed.fingerprint, hyperparameters=recipe.settings,
+        code_fingerprint=_code_fingerprint(recipe),
     )  # fmt: skip
-    if run_folder.claim(run, settings):
-        log.info("resuming %s", run)
+    earlier = run_folder.claim(run, settings)
     output = {label: index for index, label in enumerate([*labels, None])}
     job = Job(run.absolute(), recipe, settings, items, np.array([output[item.sample.label] for item in items]))
+    if earlier and earlier.code_fingerprint != settings.code_fingerprint:
+        outcome = _outcome(job, surveyed, plan)
+        if _unfinished(run, plan[:stop_after]) or len({fold.parameters for fold in outcome.results.values()}) > 1:
+            raise DataError(run, "was begun by another release, whose folds would not match; choose another --out")
+        log.info("%s was trained by another release, and is left as it is", run)
+        return outcome
+    if earlier:
+        log.info("resuming %s", run)
     try:
         with FileLock(run / ".lock", timeout=0):
             for leftover in run.rglob(".partial-*"):  # of a process that was killed
                 leftover.unlink(missing_ok=True)
-            todo = [(fold,) for fold in plan[:stop_after] if FoldResult.open(run / fold.name) is None]
-            for fold in workers.map(job.train, todo, gpu=True):
+            for fold in workers.map(job.train, zip(_unfinished(run, plan[:stop_after])), gpu=True):
                 log.info("%s is trained", fold.name)
-            results = {fold.name: result for fold in plan if (result := FoldResult.open(run / fold.name))}
-            outcome = Outcome(recipe, settings, surveyed, job.targets, plan, results)
+            outcome = _outcome(job, surveyed, plan)
             _write_results(run, outcome)
     except Timeout as error:
         raise DataError(run, "another `train` is writing to this folder") from error
     return outcome
+
+
+def _code_fingerprint(recipe: Recipe) -> str:
+    """All folds of a run share it, so that their scores and calibration speak for its final model."""
+    roots = [Name(*recipe.design_path.split(":")), Name.of(recipe.sampler), *members(recipe.extractor, ["encode"])]
+    return cache_key(recipe) + source_digest(roots)[:16]
+
+
+def _unfinished(run: Path, folds: list[Fold]) -> list[Fold]:
+    return [fold for fold in folds if FoldResult.open(run / fold.name) is None]
+
+
+def _outcome(job: Job, surveyed: Survey, plan: list[Fold]) -> Outcome:
+    results = {fold.name: result for fold in plan if (result := FoldResult.open(job.run / fold.name))}
+    return Outcome(job.recipe, job.settings, surveyed, job.targets, plan, results)
 
 
 def _checked(data: DataSet, recipe: Recipe, folds: int, workers: Workers) -> Survey:

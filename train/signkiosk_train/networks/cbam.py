@@ -12,7 +12,8 @@ _REDUCTION = 8  # of the channel attention's hidden layer; the paper gives none
 class Block:
     """Stock layers. It is no layer itself, so a saved network holds nothing of ours."""
 
-    def __init__(self, filters: int, kernel: int, stride: int) -> None:
+    def __init__(self, filters: int, kernel: int, stride: int, attention: bool) -> None:
+        self._attention = attention
         self.convolution = layers.Conv2D(filters, kernel, stride, padding="same", use_bias=False)
         self.norm = layers.BatchNormalization(momentum=0.9)
         self.squeeze = layers.Conv2D(filters // _REDUCTION, 1, activation="relu")
@@ -22,10 +23,14 @@ class Block:
 
     def __call__(self, x: keras.KerasTensor) -> keras.KerasTensor:
         x = layers.ReLU()(self.norm(self.convolution(x)))
+        return self.pooling(self._attend(x) if self._attention else x)
+
+    def _attend(self, x: keras.KerasTensor) -> keras.KerasTensor:
         mean, peak = layers.GlobalAveragePooling2D(keepdims=True)(x), layers.GlobalMaxPooling2D(keepdims=True)(x)
         x = x * self.channel_gate(mean, peak)
         summary = layers.Concatenate()([ops.mean(x, -1, keepdims=True), ops.max(x, -1, keepdims=True)])
-        return self.pooling(x * self.spatial_gate(summary))
+        return x * self.spatial_gate(summary)
 
     def channel_gate(self, mean: Any, peak: Any) -> Any:
+        """(batch, 1, 1, channels), from each channel's mean and maximum."""
         return ops.sigmoid(self.expand(self.squeeze(mean)) + self.expand(self.squeeze(peak)))

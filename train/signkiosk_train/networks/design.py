@@ -9,6 +9,8 @@ _SHARPNESS = 12.0
 
 
 class Design(NamedTuple):
+    """An untrained network, with what trains it."""
+
     network: keras.Model
     """From an extractor's inputs, by name, to logits."""
     optimizer: keras.optimizers.Optimizer
@@ -18,6 +20,11 @@ class Design(NamedTuple):
     blocks: tuple[Block, ...] = ()
     """Its CBAM blocks, for which a CPU has a faster training step."""
 
+    @property
+    def loss(self) -> keras.losses.Loss:
+        """Of target probabilities and logits."""
+        return keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=self.label_smoothing)
+
 
 def ensemble(
     inputs: dict[str, keras.KerasTensor],
@@ -25,6 +32,7 @@ def ensemble(
     optimizer: keras.optimizers.Optimizer,
     label_smoothing: float,
 ) -> Design:
+    """A design whose network is the mean of several `logits`."""
     mean, members = keras.layers.Average(name="logits")(logits), keras.ops.stack(logits, axis=1)
     return Design(keras.Model(inputs, mean), optimizer, label_smoothing, keras.Model(inputs, members))
 
@@ -37,6 +45,7 @@ def cosine_logits(x: keras.KerasTensor, outputs: int, dropout: float) -> keras.K
 
 
 def warm_cosine(peak: float, steps: int) -> keras.optimizers.schedules.LearningRateSchedule:
+    """A linear warm-up to `peak` over a twelfth of the steps, then cosine decay."""
     warm = max(steps // 12, 1)
     return keras.optimizers.schedules.CosineDecay(
         peak / 20, max(steps - warm, 1), alpha=0.005, warmup_target=peak, warmup_steps=warm

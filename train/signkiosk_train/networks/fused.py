@@ -23,7 +23,7 @@ class FusedBlock(keras.layers.Layer):  # type: ignore[misc]
 
     def __init__(self, block: Block, precision: str) -> None:
         super().__init__(autocast=False)
-        self.stock, self._block, self._precision = list(vars(block).values()), block, precision
+        self._block, self._precision = block, precision
 
     def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         count, height, width, channels = self._block.convolution.compute_output_shape(shape)

@@ -9,17 +9,17 @@ layers = keras.layers
 _READERS = 3
 
 
-def letters(outputs: int, steps: int) -> Design:
+def letters(outputs: int, steps: int, *, learning_rate: float, dropout: float) -> Design:
     hands = keras.Input((2, poses.HAND_WIDTH), name="hands")
     relation = keras.Input((poses.RELATION_WIDTH,), name="relation")
-    each = [_reader(hands, relation, outputs) for _ in range(_READERS)]
-    optimizer = keras.optimizers.AdamW(warm_cosine(3e-3, steps), weight_decay=0.05)
+    each = [_reader(hands, relation, outputs, dropout) for _ in range(_READERS)]
+    optimizer = keras.optimizers.AdamW(warm_cosine(learning_rate, steps), weight_decay=0.05)
     return ensemble({"hands": hands, "relation": relation}, each, optimizer, 0.03)
 
 
-def _reader(hands: keras.KerasTensor, relation: keras.KerasTensor, outputs: int) -> keras.KerasTensor:
+def _reader(hands: keras.KerasTensor, relation: keras.KerasTensor, outputs: int, dropout: float) -> keras.KerasTensor:
     each = layers.Dense(128, activation="silu")(layers.Dropout(0.1)(hands))  # the same weights for both hands
     x = layers.Dense(192)(layers.Concatenate()([layers.Flatten()(each), relation]))
     x = layers.Activation("silu")(layers.BatchNormalization(momentum=0.9)(x))
-    x = x + layers.Dense(192, activation="silu")(layers.Dropout(0.2)(x))
+    x = x + layers.Dense(192, activation="silu")(layers.Dropout(dropout)(x))
     return cosine_logits(x, outputs, 0.1)

@@ -1,6 +1,6 @@
 """HOG joined with a CNN that has channel and spatial attention (CBAM) in each of its three blocks."""
 
-from signkiosk.preprocess import hog
+from signkiosk.preprocess.hog import LENGTH, SIZE
 from signkiosk_export.framework import keras
 from signkiosk_train.networks.cbam import Block
 from signkiosk_train.networks.design import Design, warm_cosine
@@ -8,38 +8,38 @@ from signkiosk_train.networks.design import Design, warm_cosine
 layers = keras.layers
 
 
-def paper(outputs: int, steps: int) -> Design:
-    network, blocks = _network(outputs, first_kernel=3, first_stride=1, units=300, l2=1e-4, dropout=0.5)
-    return Design(network, keras.optimizers.Nadam(1e-3, beta_1=0.9, beta_2=0.999, epsilon=1e-8), blocks=blocks)
+def paper(outputs: int, steps: int, *, learning_rate: float, dropout: float, hog: bool, cbam: bool) -> Design:
+    """`static-paper`: the network and optimiser that the paper describes."""
+    blocks = Block(32, 3, 1, cbam), Block(64, 3, 1, cbam), Block(128, 3, 1, cbam)
+    inputs, x = _features(blocks, hog)
+    for units in (300, 150):
+        x = layers.Dense(units, activation="relu", kernel_regularizer=keras.regularizers.L2(1e-4))(x)
+    logits = layers.Dense(outputs, name="logits")(layers.Dropout(dropout)(x))
+    optimizer = keras.optimizers.Nadam(learning_rate, beta_1=0.9, beta_2=0.999, epsilon=1e-8)
+    return Design(keras.Model(inputs, logits), optimizer, blocks=blocks if cbam else ())
 
 
-def compact(outputs: int, steps: int) -> Design:
-    """The first convolution strides by 4, which leaves a sixteenth of the work and of the CNN's features."""
-    network, blocks = _network(outputs, first_kernel=6, first_stride=4, units=208, l2=0, dropout=0.2, steady=True)
-    return Design(network, keras.optimizers.AdamW(warm_cosine(2e-3, steps), weight_decay=0.05), 0.1, blocks=blocks)
+def compact(outputs: int, steps: int, *, learning_rate: float, dropout: float, hog: bool, cbam: bool) -> Design:
+    """`static-compact`: the first convolution strides by 4, which leaves a sixteenth of the work and the features."""
+    blocks = Block(32, 6, 4, cbam), Block(64, 3, 1, cbam), Block(128, 3, 1, cbam)
+    inputs, x = _features(blocks, hog)
+    # Without batch normalisation, most units of this layer die in the first epoch.
+    x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(layers.Dense(208)(x)))
+    x = layers.Dense(150, activation="relu")(x)
+    logits = layers.Dense(outputs, name="logits")(layers.Dropout(dropout)(x))
+    optimizer = keras.optimizers.AdamW(warm_cosine(learning_rate, steps), weight_decay=0.05)
+    return Design(keras.Model(inputs, logits), optimizer, label_smoothing=0.1, blocks=blocks if cbam else ())
 
 
-def _network(
-    outputs: int,
-    *,
-    first_kernel: int,
-    first_stride: int,
-    units: int,
-    l2: float,
-    dropout: float,
-    steady: bool = False,
-) -> tuple[keras.Model, tuple[Block, ...]]:
-    """`steady` normalises the first dense layer, without which most of its units die in the first epoch."""
-    pixels = keras.Input((hog.SIZE, hog.SIZE, 3), dtype="uint8", name="pixels")
-    gradients = keras.Input((hog.LENGTH,), name="hog")
-    x = layers.Rescaling(1 / 255)(pixels)
-    blocks = Block(32, first_kernel, first_stride), Block(64, 3, 1), Block(128, 3, 1)
+def _features(blocks: tuple[Block, ...], hog: bool) -> tuple[dict[str, keras.KerasTensor], keras.KerasTensor]:
+    """The network's inputs, and the CNN's features joined with HOG's."""
+    inputs = {
+        "pixels": keras.Input((SIZE, SIZE, 3), dtype="uint8", name="pixels"),
+        "hog": keras.Input((LENGTH,), name="hog"),
+    }
+    x = layers.Rescaling(1 / 255)(inputs["pixels"])
     for block in blocks:
         x = block(x)
-    x = layers.Concatenate()([layers.Flatten()(x), gradients])
-    penalty = keras.regularizers.L2(l2) if l2 else None
-    x = layers.Dense(units, kernel_regularizer=penalty)(x)
-    x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x) if steady else x)
-    x = layers.Dense(150, activation="relu", kernel_regularizer=penalty)(x)
-    logits = layers.Dense(outputs, name="logits")(layers.Dropout(dropout)(x))
-    return keras.Model({"pixels": pixels, "hog": gradients}, logits), blocks
+    # Switched off, HOG gives one zero, so that the network still takes all that its extractor makes.
+    gradients = inputs["hog"] if hog else 0 * inputs["hog"][:, :1]
+    return inputs, layers.Concatenate()([layers.Flatten()(x), gradients])

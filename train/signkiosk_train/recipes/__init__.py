@@ -13,23 +13,37 @@ from signkiosk_train.recipes.signs import Signs
 RECIPES = {
     recipe.name: recipe
     for recipe in (
-        Recipe("static-paper", "pixels", "static:paper", epochs=30),
+        Recipe(
+            "static-paper",
+            "pixels",
+            "static:paper",
+            epochs=30,
+            hyperparameters={"learning_rate": 1e-3, "dropout": 0.5, "hog": True, "cbam": True},
+        ),
         Recipe(
             "static-compact",
             "pixels",
             "static:compact",
             epochs=40,
+            hyperparameters={"learning_rate": 2e-3, "dropout": 0.2, "hog": True, "cbam": True},
             min_steps=600,
             sampler=CloseUps,
             augment_picture=surroundings,
             uncalibrated=Calibration(predict=0.4),
         ),
-        Recipe("words-paper", "backbone", "sequence:paper", epochs=150),
+        Recipe(
+            "words-paper",
+            "backbone",
+            "lstm:paper",
+            epochs=150,
+            hyperparameters={"learning_rate": 1e-3, "dropout": 0.7, "attention": True},
+        ),
         Recipe(
             "letters",
             "handshape",
             "poses:letters",
             epochs=50,
+            hyperparameters={"learning_rate": 3e-3, "dropout": 0.2},
             mixup=0.2,
             batch_size=128,
             min_steps=600,
@@ -43,6 +57,7 @@ RECIPES = {
             "motion",
             "sequence:words",
             epochs=70,
+            hyperparameters={"learning_rate": 3e-3, "dropout": 0.2},
             min_steps=500,
             mixup=0.3,
             sampler=Signs,

@@ -1,6 +1,6 @@
 """What a recipe is: an extractor, a head, and how to train it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,11 +11,17 @@ from signkiosk.extractors import EXTRACTORS, ExtractorClass
 from signkiosk.manifest import Calibration, ExtractorName
 from signkiosk.media.clips import Frame
 
+AugmentPicture = Callable[[Sample, Picture, np.random.Generator], list[Picture]]
+AugmentClip = Callable[[Iterable[Frame], np.random.Generator], Iterable[Frame]]
+Setting = bool | int | float
+
 
 @dataclass(frozen=True)
 class Examples:
+    """Samples as a fold trains on them or is scored on them."""
+
     observations: Sequence[Array]
-    """For each sample, a stack of observations: what the runtime would see, then the recipe's other views."""
+    """For each sample, a stack of observations: what the runtime would see, then the recipe's augmented copies."""
     targets: Array
     """For each sample, the index of the right output."""
     no_sign: int | None
@@ -33,6 +39,7 @@ class BatchSampler:
         return rng.permutation(len(self.examples.targets))
 
     def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
+        """The inputs and the index of the right output, for some of an epoch's examples."""
         return self.encode([self.examples.observations[i][0] for i in chosen]), self.examples.targets[chosen]
 
     def soft_targets(self, outputs: int) -> Array:
@@ -43,29 +50,35 @@ class BatchSampler:
         """Change some of a batch, in place, into examples of which the head should be unsure."""
 
     def encode(self, observations: Sequence[Array]) -> Inputs:
+        """One batch of the inputs that the runtime would make."""
         return join([self.extractor.encode(observation) for observation in observations])
 
 
 def join(batches: Sequence[Inputs]) -> Inputs:
+    """Several batches as one."""
     return {name: np.concatenate([inputs[name] for inputs in batches]) for name in batches[0]}
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """All that `train` needs to know beside the data."""
+
     name: str
     extractor_name: ExtractorName
     design: str
     """`module:function` under `networks`. It is named, not imported, so that reading data needs no TensorFlow."""
     epochs: int
     batch_size: int = 32
+    hyperparameters: Mapping[str, Setting] = field(default_factory=dict)
+    """Keyword arguments of `design`. `train --set` changes these and the batch size."""
     min_steps: int = 0
     """Unless told how many epochs to train, a small data set gets as many as make this many steps."""
     mixup: float = 0.0
     """Blend pairs of examples and their targets, in shares from a beta distribution with this parameter."""
     sampler: type[BatchSampler] = BatchSampler
-    augment_picture: Callable[[Sample, Picture, np.random.Generator], list[Picture]] | None = None
+    augment_picture: AugmentPicture | None = None
     """More pictures to observe for a sample, given the one that the runtime would observe."""
-    augment_clip: Callable[[Iterable[Frame], np.random.Generator], Iterable[Frame]] | None = None
+    augment_clip: AugmentClip | None = None
     """A changed copy of a clip's frames, to observe as well."""
     uncalibrated: Calibration = field(default_factory=Calibration)
     """Usual values, for a run without enough held-out predictions."""
@@ -75,3 +88,13 @@ class Recipe:
     @property
     def extractor(self) -> ExtractorClass:
         return EXTRACTORS[self.extractor_name]
+
+    @property
+    def design_path(self) -> str:
+        """`design` with its whole module name."""
+        return f"signkiosk_train.networks.{self.design}"
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        """All that `train --set` may change."""
+        return {"batch_size": self.batch_size, **self.hyperparameters}

@@ -19,11 +19,14 @@ from signkiosk_train.survey import Item
 
 
 def illustrate(run: Path, outcome: Outcome) -> dict[str, Figure]:
+    """Figures by title, of a held-out sample where there is one."""
     fold = next(fold for fold in outcome.folds if fold.name in outcome.results)
     items = (outcome.survey.items[index] for index in fold.held_out + fold.train)
     item = next(item for item in items if item.has_hand and item.sample.label)
     observation = Observations([item.observations])[0][0]
     if issubclass(outcome.recipe.extractor, ClipExtractor):
+        if not outcome.recipe.settings.get("attention", True):
+            return {}
         weights = _attention(run / fold.name / NETWORK, outcome, observation)
         return {f"Attention over a clip of {item.sample.label}": _attended_frames(item, observation, weights)}
     if outcome.recipe.extractor_name == "pixels":
@@ -56,7 +59,7 @@ def _with_landmarks(picture: Array, hands: Array) -> Figure:
 
 def _attention(saved: Path, outcome: Outcome, observation: Array) -> Array:
     from signkiosk_export.framework import keras
-    from signkiosk_train.networks.sequence import ATTENTION
+    from signkiosk_train.networks.lstm import ATTENTION
 
     network = keras.saving.load_model(saved, compile=False)
     reader = keras.Model(network.input, network.get_layer(ATTENTION).output)
