@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterable
 
 NO_SIGN = "no sign"
+SPACE, DELETE = "space", "del"
+"""Labels with which an alphabet edits the text."""
 
 _ASL_NAMES = ("asl", "ase", "american sign language")
 _ASL_TWINS = (("0", "o"), ("1", "d"), ("2", "v"), ("6", "w"), ("9", "f"))

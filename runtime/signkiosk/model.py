@@ -1,61 +1,69 @@
-"""A loaded model: one extractor and one head."""
+"""`load`, and the model that it gives: one model file, or several that share a stream."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from signkiosk.arrays import Array, Picture
-from signkiosk.errors import InputError, ModelError, UsageError
-from signkiosk.extractors import EXTRACTORS
-from signkiosk.extractors.base import ClipExtractor
-from signkiosk.head import Head, Prediction
+from signkiosk.errors import InputError, UsageError
+from signkiosk.head import Prediction
 from signkiosk.live.events import Event
 from signkiosk.live.framing import Framing, Zone
+from signkiosk.live.sources import LiveSource
 from signkiosk.live.stream import Stream
-from signkiosk.live.watching import LiveSource, ticks
-from signkiosk.media.files import media_files
-from signkiosk.media.pictures import as_picture
-from signkiosk.modelfile import HEAD, read_model, resolve
+from signkiosk.live.timeouts import Timeouts
+from signkiosk.media.files import CLIP_SUFFIXES, media_files
+from signkiosk.modelfile import resolve
 from signkiosk.parallel import in_order
-from signkiosk.sessions import Device, Graphs
+from signkiosk.readers.clips import classify
+from signkiosk.recogniser import Recogniser
+from signkiosk.sessions import Device
 
-Source: TypeAlias = str | os.PathLike[str] | Picture
+FilePath: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = FilePath | Picture
 
 
 def load(
-    path: str | os.PathLike[str] | None = None,
+    path: FilePath | Iterable[FilePath] | None = None,
     *,
     allow: str | Iterable[str] | None = None,
     device: Device = "auto",
     threads: int | None = None,
 ) -> "Model":
-    """Load a model file: `path`, else the one that SIGNKIOSK_MODEL names, else the embedded `starter`.
+    """Load a model file, or a list of them: `path`, else the one that SIGNKIOSK_MODEL names, else the `starter`.
 
     `allow` narrows the answers to those labels. `threads` is the most that one call uses.
     """
-    return Model(resolve(path), allow, device, threads)
+    paths = [resolve(path)] if path is None or isinstance(path, str | os.PathLike) else list(map(Path, path))
+    if not paths:
+        raise UsageError("the list of model files is empty")
+    names = allow.split(",") if isinstance(allow, str) else allow
+    return Model(paths, None if names is None else list(names), device, threads)
 
 
 class Model:
-    """Made by `load`. Several threads may use one at the same time."""
+    """Made by `load`. Several threads may use one at the same time.
 
-    def __init__(self, path: Path, allow: str | Iterable[str] | None, device: Device, threads: int | None) -> None:
-        self.path = path
-        self.manifest, graphs = read_model(path)
-        kind = EXTRACTORS[self.manifest.extractor]
-        if lacking := {HEAD, *kind.graph_names} - set(graphs):
-            raise ModelError(path, f"lacks the graph {min(lacking)}; `signkiosk export` makes a whole model file")
-        self.graphs = Graphs(graphs, device, threads, source=str(path))
-        self.extractor = kind(self.graphs)
-        self.head = Head(self.manifest, self.extractor, allow)
-        outputs = self.head.graphs.session(HEAD).get_outputs()
-        if [output.shape[1:] for output in outputs] != [[self.manifest.outputs]]:
-            raise ModelError(path, f"its {len(self.manifest.labels)} labels do not match the outputs of its head")
-        if self.graphs.on_gpu:
-            self.graphs.warm_up()
+    `path`, `manifest`, `graphs`, `extractor`, `head` and `labels` are those of the first file.
+    """
+
+    def __init__(self, paths: list[Path], allow: list[str] | None, device: Device, threads: int | None) -> None:
+        self.recognisers = tuple(Recogniser(path, device, threads) for path in paths)
+        if allow is not None:
+            _share_out(allow, self.recognisers)
+        first = self.recognisers[0]
+        self.path, self.manifest, self.graphs = first.path, first.manifest, first.graphs
+        self.extractor, self.head = first.extractor, first.head
+        self._load_again = partial(Model, [path.absolute() for path in paths], allow, device, threads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Compiled graphs belong to a process, so another one loads the files again."""
+        return self._load_again, ()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -64,17 +72,25 @@ class Model:
 
     @property
     def reads_clips(self) -> bool:
-        return isinstance(self.extractor, ClipExtractor)
+        """Whether its signs move."""
+        return self.recognisers[0].kind.reads_clips
 
     def predict(self, source: Source, top: int = 5) -> Prediction:
-        """Name the sign in a file, or in a uint8 array that is grey, BGR or BGRA. Raises `InputError`."""
+        """Name the sign in a file, or in a uint8 array that is grey, BGR or BGRA. Raises `InputError`.
+
+        Of several model files, the first that reads this kind of input answers.
+        """
         if top < 1:
             raise UsageError(f"top must be 1 or more, not {top}")
-        if isinstance(source, str | os.PathLike):
-            return self.classify(self.extractor.observe_file(Path(source)), top)
-        if isinstance(self.extractor, ClipExtractor):
-            raise InputError("array", "is one picture, and this model reads clips; push frames to model.stream()")
-        return self.classify(self.extractor.observe(as_picture(source)), top)
+        given = Path(source) if isinstance(source, str | os.PathLike) else source
+        named_as_clip = isinstance(given, Path) and given.suffix.lower() in CLIP_SUFFIXES
+        errors = []
+        for recogniser in sorted(self.recognisers, key=lambda each: each.kind.reads_clips != named_as_clip):
+            try:
+                return recogniser.predict(given, top)
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
 
     def predict_many(
         self, sources: Source | Iterable[Source], top: int = 5
@@ -93,35 +109,33 @@ class Model:
         return in_order(attempt, _expanded([sources] if one else sources), self.graphs)  # type: ignore[list-item, arg-type]
 
     def classify(self, observation: Array, top: int = 5) -> Prediction:
-        """The second half of `predict`, for what the extractor observed."""
-        return self.head.decide(self.head.confidences(observation), self.manifest.thresholds.predict, top)
+        """Name what the extractor observed, taken as one sign."""
+        return classify(self.recognisers[0].setup, observation, top)
 
-    def stream(self, *, rotate: int = 0, zone: Zone | None = None) -> Stream:
-        """A stream to push frames to. `zone` is left, top, right and bottom, from 0 to 1, after rotation."""
-        return Stream(self.extractor, self.head, self.manifest.thresholds.stream, Framing(rotate, zone))
+    def stream(self, *, rotate: int = 0, zone: Zone | None = None, **timeouts: float) -> Stream:
+        """A stream to push frames to. `zone` is left, top, right and bottom, from 0 to 1, after rotation.
 
-    def events(
-        self,
-        source: LiveSource,
-        *,
-        size: tuple[int, int] | None = None,
-        rotate: int = 0,
-        zone: Zone | None = None,
-    ) -> Iterator[Event]:
-        """Every event of a camera number, device, stream address or video file. `size` is asked of a camera."""
-        for tick in ticks(self.stream(rotate=rotate, zone=zone), source, size):
-            yield from tick.events
+        `timeouts` are `word_pause`, `unfinished_pause`, `arrive_after` and `leave_after`, in seconds.
+        """
+        return Stream(self.recognisers, Framing(rotate, zone), Timeouts(**timeouts))
 
-    def watch(
-        self,
-        source: LiveSource,
-        *,
-        size: tuple[int, int] | None = None,
-        rotate: int = 0,
-        zone: Zone | None = None,
-    ) -> Iterator[Event]:
+    def events(self, source: LiveSource, *, size: tuple[int, int] | None = None, **options: Any) -> Iterator[Event]:
+        """`Stream.events` of a new stream, with the `options` of `stream`."""
+        return self.stream(**options).events(source, size=size)
+
+    def watch(self, source: LiveSource, *, size: tuple[int, int] | None = None, **options: Any) -> Iterator[Event]:
         """The signs alone among `events`."""
-        return (e for e in self.events(source, size=size, rotate=rotate, zone=zone) if e.event == "sign")
+        return (event for event in self.events(source, size=size, **options) if event.event == "sign")
+
+
+def _share_out(allow: list[str], recognisers: Sequence[Recogniser]) -> None:
+    """Each label narrows the first file that has it, and a range the first alphabet. Other files keep all labels."""
+    fallback = next((recogniser for recogniser in recognisers if recogniser.is_alphabet), recognisers[0])
+    names = defaultdict(list)
+    for name in filter(str.strip, allow):
+        names[next((recogniser for recogniser in recognisers if recogniser.knows(name)), fallback)].append(name)
+    for recogniser, theirs in (names or {fallback: []}).items():
+        recogniser.allow(theirs)
 
 
 def _expanded(sources: Iterable[Source]) -> Iterator[Source | InputError]:

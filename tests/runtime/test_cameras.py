@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import signkiosk
-from signkiosk.live.watching import camera_ticks
+from signkiosk.live.sources import play_camera
 from signkiosk.media.cameras import Camera
 from tests.support import cli
 
@@ -51,12 +51,14 @@ def blocking():
 )
 def test_a_failure_is_reported_and_the_camera_comes_back_in_another_size(failing):
     camera, events = Quick(0, opener=Device(failing(), iter(()), working(shape=(90, 120, 3)))), []
-    for tick in itertools.islice(camera_ticks(signkiosk.load().stream(), camera), 2000):
-        events += [event.event for event in tick.events if event.event.startswith("camera")]
+    stream, shapes = signkiosk.load().stream(), []
+    stream.see = lambda frame, see=stream.see: (shapes.append(frame.picture.shape), see(frame))
+    for _ in itertools.islice(play_camera(stream, camera), 2000):
+        events += [event.event for event in stream.take_events() if event.event.startswith("camera")]
         if "camera_back" in events:
             break
     assert events == ["camera_lost", "camera_back"]
-    assert tick.frame.picture.shape == (90, 120, 3)
+    assert shapes[-1] == (90, 120, 3)
 
 
 def test_a_slow_reader_gets_the_newest_frame_and_the_dropped_are_counted():

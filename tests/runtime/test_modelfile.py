@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import signkiosk
 from signkiosk import ModelError, SignkioskError, modelfile
+from signkiosk.extractors.pixels import Pixels
 from signkiosk.labels import is_legible
 from signkiosk.manifest import Calibration, Manifest
 from signkiosk.modelfile import read_model, write_model
@@ -22,7 +23,7 @@ GRAPH = onnx.parser.parse_model("""
 """)
 GRAPHS = {"head": GRAPH.SerializeToString()}
 MANIFEST = Manifest(
-    recipe="tiny", extractor="pixels", preprocessing={}, sign_language="ASL", labels=["b", "a"],
+    recipe="tiny", extractor="pixels", preprocessing=Pixels.settings, sign_language="ASL", labels=["b", "a"],
     no_sign_output=False, thresholds=Calibration(), parameters=0, data=[], accuracy=[],
 )  # fmt: skip
 
@@ -62,6 +63,8 @@ def test_a_manifest_comes_back_as_it_was_written(tmp_path_factory, labels, tempe
         ({"labels": ["a", "a"]}, "listed twice"),
         ({"labels": ["a", "\x1b[2J"]}, "control characters"),
         ({"extractor": "handshape"}, "lacks the graph"),
+        ({"preprocessing": Pixels.settings | {"order": "RGB"}}, "other preprocessing: order is 'RGB' in the file"),
+        ({"preprocessing": Pixels.settings | {"gamma": 2}}, "other preprocessing: gamma is 2.0 in the file"),
         ({"thresholds": {"temperature": 0}}, "temperature"),
         ({"graphs": {"../outside": ""}}, "has no ../outside.onnx"),
     ],

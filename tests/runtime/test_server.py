@@ -15,14 +15,12 @@ from starlette.websockets import WebSocketDisconnect
 from websockets.sync.client import connect
 
 import signkiosk
-from signkiosk import Event, Guess
 from signkiosk.datasets import read_data
 from signkiosk.media.clips import Frame, read_frames
 from signkiosk.server import api, guard
 from signkiosk.server.app import create_app
 from signkiosk.server.kiosk import MAX_BACKLOG, Kiosk
 from signkiosk.server.recorder import Recorder
-from signkiosk.server.transcript import Transcript
 from tests.support import COMMAND, cli, hand, wall, word_frames, write_clip
 
 HERE = "http://127.0.0.1:8000"
@@ -134,19 +132,6 @@ def test_a_listener_that_reads_nothing_holds_nobody_up(letters):
 
     with ThreadPoolExecutor(1) as pool:  # the browser tests keep a loop running on this thread
         assert pool.submit(asyncio.run, scene()).result() == MAX_BACKLOG
-
-
-def test_the_transcript_spells_undoes_picks_and_clears():
-    transcript = Transcript()
-    for kind, label in [("sign", "h"), ("sign", "i"), ("word", "hi"), ("sign", "a"), ("sign", "x")]:
-        transcript.apply(Event(kind, 0, label))
-    assert (transcript.undo(1).label, transcript.text) == ("x", "hi a")
-    transcript.apply(Event("not_understood", 2, top=(Guess("l", 0.4), Guess("d", 0.3))))
-    assert transcript.pick("z", 3) is None
-    transcript.apply(transcript.pick("l", 3))
-    assert (transcript.text, transcript.unsure) == ("hi al", None)
-    transcript.apply(Event("leave", 9))
-    assert (transcript.text, transcript.undo(9)) == ("", None)
 
 
 def test_recordings_are_read_as_they_lie_and_never_overwritten(tmp_path):

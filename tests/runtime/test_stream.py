@@ -1,7 +1,8 @@
-import pickle
 import subprocess
 import sys
+from collections.abc import Sized
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 
 import signkiosk
 from signkiosk import drawn
+from signkiosk.manifest import Calibration
+from signkiosk.modelfile import read_model, write_model
 from signkiosk.tracking.roi import RotatedRoi
 from tests.support import cli, hand, records, shifted, wall, word_frames, write_clip
 
@@ -55,7 +58,7 @@ def test_rotation_and_zone(letters):
     for zone, letter in (((0, 0, 0.5, 1), "b"), ((0.5, 0, 1, 1), "y")):
         stream = letters.stream(rotate=90, zone=zone)
         assert signs(play(stream, [(sideways, 0.6)])) == [letter]
-        assert zone[0] < stream.view().hands[0][0, 0] < zone[2]
+        assert zone[0] < stream.overlay().hands[0][0, 0] < zone[2]
     with pytest.raises(signkiosk.UsageError, match="from 0 to 1"):
         letters.stream(zone=(0, 0, 640, 480))
 
@@ -85,8 +88,10 @@ def test_a_hand_that_only_rests_gives_no_word(words):
     assert signs(play(words.stream(), [(wall(), 1), (hand("5"), 4), (wall(), 1)])) == []
 
 
-def test_signing_that_cannot_be_named_is_not_understood(letters):
-    stream = signkiosk.Stream(letters.extractor, letters.head, 1.0, letters.stream().framing)
+def test_signing_that_cannot_be_named_is_not_understood(shipped, tmp_path):
+    manifest, graphs = read_model(shipped / "letters.signkiosk")
+    write_model(tmp_path / "a", msgspec.structs.replace(manifest, thresholds=Calibration(stream=1)), graphs)
+    stream = signkiosk.load(tmp_path / "a", allow="a-z").stream()
     arrive, unclear = play(stream, [(hand("l"), 3)])
     assert (arrive.event, unclear.event, unclear.label) == ("arrive", "not_understood", None)
     assert [guess["label"] for guess in unclear.as_json()["top"]][:1] == ["l"]
@@ -146,8 +151,8 @@ def test_what_a_stream_keeps_does_not_grow(request, name):
     for index in range(1500):
         stream.feed(hand("l") if index % 300 < 250 else wall(), index * 0.08)
         if index % 300 == 200:
-            state = {key: value for key, value in vars(stream._spotter).items() if key not in ("_eyes", "_head")}
-            kept.append(len(pickle.dumps(state)))
+            state = {key: value for key, value in vars(stream.session.reader).items() if isinstance(value, Sized)}
+            kept.append(sum(map(len, state.values())))
     assert max(kept) <= 1.2 * kept[0]
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+from typing import Any
 
 import click
 
@@ -14,32 +15,30 @@ from signkiosk.watchdog import Watchdog
 @click.argument("source")
 @options.camera
 @options.as_json
-@options.model
+@options.models
 def live(
     source: str,
     size: tuple[int, int] | None,
-    rotate: int,
-    zone: tuple[float, float, float, float] | None,
     as_json: bool,
     model: "signkiosk.Model",
+    **stream_options: Any,
 ) -> None:
     """Report signs as they are made.
 
     SOURCE is a camera's number, a device, a stream's address or a video file.
     """
-    from signkiosk.live.watching import ticks
+    from signkiosk.live.sources import play
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    watchdog = Watchdog()
-    with (
-        contextlib.suppress(KeyboardInterrupt),
-        contextlib.closing(ticks(model.stream(rotate=rotate, zone=zone), source, size)) as each,
-    ):
-        for tick in each:
+    stream, watchdog = model.stream(**stream_options), Watchdog()
+    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(play(stream, source, size)) as frames:
+        for _ in frames:
             watchdog.beat()
-            for event in tick.events:
+            for event in stream.take_events():
                 if as_json:
                     output.json_line(event.as_json())
                 else:
-                    what = f"{event.label} {event.confidence:.0%}" if event.label else ""
+                    what = event.label or (event.reason or "").replace("_", " ")
+                    if event.label and event.confidence is not None:
+                        what += f" {event.confidence:.0%}"
                     output.lines(f"{event.time:8.2f} s  {event.event.replace('_', ' ')} {what}".rstrip())

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import signkiosk
+from signkiosk.live.timeouts import Timeouts
 
 Command = Callable[..., None]
 
@@ -20,11 +21,21 @@ def _applied(command: Command, *options: Callable[[Command], Command]) -> Comman
 
 
 def model(command: Command) -> Command:
-    """Add the options of `signkiosk.load`, and hand the command the loaded `model`."""
+    """Add the options of `signkiosk.load`, and hand the command the loaded `model`, of one file."""
+    return _loading(command, several=False)
 
+
+def models(command: Command) -> Command:
+    """The same, where `--model` may be repeated."""
+    return _loading(command, several=True)
+
+
+def _loading(command: Command, *, several: bool) -> Command:
     @functools.wraps(command)
-    def loading(model: Path | None, allow: str | None, device: Any, threads: int | None, **rest: Any) -> None:
-        loaded = signkiosk.load(model, allow=allow, device=device, threads=threads)
+    def loading(model: tuple[Path, ...], allow: str | None, device: Any, threads: int | None, **rest: Any) -> None:
+        if len(model) > 1 and not several:
+            raise click.UsageError("this command takes one --model")
+        loaded = signkiosk.load(model or None, allow=allow, device=device, threads=threads)
         import cv2
 
         cv2.setNumThreads(loaded.graphs.threads)  # its pool serves the whole process, so `load` leaves it alone
@@ -36,7 +47,8 @@ def model(command: Command) -> Command:
             "--model",
             type=click.Path(path_type=Path),
             metavar="FILE",
-            help="[default: $SIGNKIOSK_MODEL, else the embedded starter]",
+            multiple=True,
+            help="May be repeated.  " * several + "[default: $SIGNKIOSK_MODEL, else the embedded starter]",
         ),
         click.option("--allow", metavar="A,B,C", help="Answer with these labels only. Ranges such as a-z work."),
         click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True),
@@ -60,6 +72,7 @@ def data(command: Command) -> Command:
 
 
 def camera(command: Command) -> Command:
+    """Add `size`, and the options of `Model.stream`."""
     return _applied(
         command,
         click.option("--size", metavar="WxH", callback=_numbers(int, 2), help="The frame size to ask of the camera."),
@@ -75,7 +88,16 @@ def camera(command: Command) -> Command:
             callback=_numbers(float, 4),
             help="Look only here: edges from 0 to 1. For the starter, this is the guide box.",
         ),
+        _timeout("word_pause", "A word is finished after this long without a letter."),
+        _timeout("unfinished_pause", "The same, while choices are shown or a number lacks digits."),
+        _timeout("arrive_after", "Somebody who is there for this long has arrived."),
+        _timeout("leave_after", "A visitor who is not seen for this long has left."),
     )
+
+
+def _timeout(name: str, meaning: str) -> Callable[[Command], Command]:
+    flag, default = f"--{name.replace('_', '-')}", getattr(Timeouts, name)
+    return click.option(flag, type=float, default=default, show_default=True, metavar="SECONDS", help=meaning)
 
 
 def _numbers(kind: type, count: int) -> Callable[[click.Context, click.Parameter, str | None], Any]:

@@ -12,7 +12,7 @@ from signkiosk.labels import NO_SIGN
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option("--top", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="Guesses to list.")
 @options.as_json
-@options.model
+@options.models
 def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.Model") -> None:
     """Name the sign in each picture or clip, or in all those under a folder."""
     failed = unanswered = False

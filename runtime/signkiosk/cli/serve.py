@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,7 +20,7 @@ from signkiosk.cli import options, output
 @click.option("--camera", metavar="SOURCE", help="Use this machine's camera, or a video file, not the browser's.")
 @click.option("--record", type=click.Path(file_okay=False, path_type=Path), help="Record examples of signs into it.")
 @options.camera
-@options.model
+@options.models
 def serve(
     host: str,
     port: int,
@@ -27,9 +28,8 @@ def serve(
     camera: str | None,
     record: Path | None,
     size: tuple[int, int] | None,
-    rotate: int,
-    zone: tuple[float, float, float, float] | None,
     model: "signkiosk.Model",
+    **stream_options: Any,
 ) -> None:
     """Serve the kiosk page and the event API."""
     import uvicorn
@@ -42,7 +42,7 @@ def serve(
         raise click.UsageError(f"serving on {host!r} needs a token: set SIGNKIOSK_TOKEN or pass --token")
     if token and not re.fullmatch(r"[\w.~-]+", token, re.ASCII):
         raise click.UsageError("the token goes into addresses, so it may hold only letters, digits and . _ ~ -")
-    app = create_app(model, host=host, token=token, camera=camera, record=record, size=size, rotate=rotate, zone=zone)
+    app = create_app(model, host=host, token=token, camera=camera, record=record, size=size, **stream_options)
     listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each reply waits 40 ms for an ACK
     config = uvicorn.Config(

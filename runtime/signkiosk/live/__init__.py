@@ -1,1 +1,1 @@
-"""From frames to events. Read `stream`, then `eyes`, then `held` or `moving`."""
+"""From frames to events. Read `stream`, then `session`."""

@@ -3,38 +3,43 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from signkiosk.head import Guess, Prediction
+from signkiosk.head import Guess
+from signkiosk.perception import Problem
 
-Kind = Literal[
-    "sign", "not_understood", "word", "arrive", "leave", "camera_lost", "camera_back", "undo", "staff",
+EventKind = Literal[
+    "sign", "word", "answer", "not_understood", "undo", "clear",
+    "arrive", "leave", "camera_lost", "camera_back", "staff",
 ]  # fmt: skip
+
+Reason = Literal["unsure", "not_on_list", "wrong_length"] | Problem
 
 
 @dataclass(frozen=True)
 class Event:
-    """Times are seconds of stream time."""
+    """Something that happened in a stream. Times are seconds of stream time."""
 
-    event: Kind
+    event: EventKind
     time: float
     """When it was decided."""
     label: str | None = None
-    """The sign, or for a "word" the letters that spell it."""
+    """The sign, the word's text, the answer, or the text that an undo took back."""
     confidence: float | None = None
     start: float | None = None
     end: float | None = None
     top: tuple[Guess, ...] = ()
-
-    @classmethod
-    def of(cls, prediction: Prediction, start: float, end: float, time: float) -> "Event":
-        kind: Kind = "sign" if prediction.label else "not_understood"
-        return cls(kind, time, prediction.label, prediction.confidence, start, end, prediction.top)
+    """The best guesses first."""
+    reason: Reason | None = None
+    """Why something was not understood."""
 
     def as_json(self) -> dict[str, object]:
+        """As it is on standard output and on the socket."""
         numbers = {"confidence": self.confidence, "start": self.start, "end": self.end, "time": self.time}
         record: dict[str, object] = {"event": self.event}
         if self.label is not None:
             record["label"] = self.label
         record |= {key: round(float(number), 3) for key, number in numbers.items() if number is not None}
-        if self.event == "not_understood":
+        if self.event in ("answer", "not_understood"):
             record["top"] = [guess.as_json() for guess in self.top]
+        if self.reason:
+            record["reason"] = self.reason
         return record

@@ -17,6 +17,8 @@ _GUIDE = 0.6  # of the frame's shorter side
 
 @dataclass(frozen=True)
 class Framing:
+    """How a camera is mounted, and where in its frame people sign."""
+
     rotate: int = 0
     """Degrees clockwise."""
     zone: Zone | None = None
@@ -28,6 +30,7 @@ class Framing:
             raise UsageError(f"a zone is left, top, right and bottom from 0 to 1, not {zone}")
 
     def upright(self, picture: Picture) -> Picture:
+        """The picture turned by `rotate`."""
         return cv2.rotate(picture, _TURNS[self.rotate]) if self.rotate else picture
 
     def box(self, width: int, height: int, *, guide: bool) -> Box:

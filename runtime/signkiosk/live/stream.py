@@ -1,56 +1,89 @@
-"""Frames in, events out."""
+"""Frames in, events out: a frame goes to the tracker, and its record to the session and the step's reader."""
 
-import math
-from dataclasses import dataclass
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from signkiosk.arrays import Array, Picture
-from signkiosk.errors import InputError
-from signkiosk.extractors.base import Extractor, PictureExtractor
-from signkiosk.extractors.motion import Motion
-from signkiosk.head import Head, Prediction
+from signkiosk.arrays import Array, Box, Picture
+from signkiosk.errors import UsageError
+from signkiosk.head import Prediction
+from signkiosk.live.clock import ClockCheck
 from signkiosk.live.events import Event
-from signkiosk.live.eyes import Glimpse, eyes_for
 from signkiosk.live.framing import Framing, Zone
-from signkiosk.live.held import HeldSigns
-from signkiosk.live.moving import MovingSigns
-from signkiosk.live.spelling import Spelling
-from signkiosk.live.visits import Visits
+from signkiosk.live.session import STALL_S, Session, State
+from signkiosk.live.sources import LiveSource, play
+from signkiosk.live.timeouts import Timeouts
+from signkiosk.media.clips import Frame
 from signkiosk.media.pacing import Pacer
 from signkiosk.media.pictures import as_picture
+from signkiosk.perception import Perceived, Perception
+from signkiosk.readers.step import Step
+from signkiosk.recogniser import Recogniser, recogniser_for
 
-STALL = 1.5
-"""Seconds without a frame after which a half-seen sign is forgotten."""
+_JITTER_S = 0.5  # a frame up to this much before the last is skipped; one before that is of a source that began again
 
 
 @dataclass(frozen=True)
-class View:
+class Overlay:
     """What to draw over the upright frame. Places run from 0 to 1."""
 
-    hands: list[Array]
+    hands: list[Array] = field(default_factory=list)
     """(21, 2) each."""
-    zone: Zone
-    guess: Prediction
-
-    @classmethod
-    def empty(cls) -> "View":
-        return cls([], (0, 0, 1, 1), Prediction(None, 0.0))
+    zone: Zone = (0, 0, 1, 1)
+    guess: Prediction = field(default_factory=lambda: Prediction(None, 0.0))
 
 
 class Stream:
-    """Made by `Model.stream`. It follows one camera, and one thread at a time may use it."""
+    """Made by `Model.stream`. It follows one camera, and one thread at a time may use it.
 
-    def __init__(self, extractor: Extractor, head: Head, threshold: float, framing: Framing) -> None:
+    The events of `expect`, `undo` and the other actions come in order with those of the frames: from `events`,
+    from the next `feed`, or at once from `take_events`.
+    """
+
+    def __init__(self, recognisers: Sequence[Recogniser], framing: Framing, timeouts: Timeouts) -> None:
         self.framing = framing
-        self.spelling = Spelling()
-        self.time = -math.inf
-        self._extractor, self._head, self._threshold = extractor, head, threshold
-        self._guide = isinstance(extractor, PictureExtractor) and extractor.needs_close_up
-        self._visits = Visits()
-        self._size = (1, 1)
-        self._glimpse: Glimpse | None = None
-        self.forget()
+        self.recogniser = recognisers[0]
+        """The model file that serves the step."""
+        self.session = Session(self.recogniser.reader(Step()), timeouts, spelling=self.recogniser.is_alphabet)
+        self._recognisers = recognisers
+        self._clock, self._pacer = ClockCheck(), Pacer(self.rate)
+        self._perception = self._new_perception()
+        self._last: tuple[Frame, Perceived] | None = None
+
+    def expect(
+        self,
+        *,
+        spelling: Iterable[str] | bool | None = None,
+        digits: int | None = None,
+        signs: Iterable[str] | None = None,
+        prompt: str | None = None,
+    ) -> None:
+        """Ask for one thing until the next call, and give `answer` events. With none, return to free signing.
+
+        `spelling` is a list of entries, or True for any text. `digits` is the length of a number. `signs` is a menu.
+        Raises `UsageError`, and keeps the step that it had, if no loaded model can read the new one.
+        """
+        step = Step.of(spelling=spelling, digits=digits, signs=signs, prompt=prompt)
+        recogniser = recogniser_for(step, self._recognisers)
+        reader = recogniser.reader(step)
+        self.session.expect(step, reader, spelling=recogniser.is_alphabet and step.kind != "signs")
+        same_tracker = recogniser.tracker_key == self.recogniser.tracker_key
+        self.recogniser, self._pacer = recogniser, Pacer(self.rate)
+        if not same_tracker:
+            self._perception = self._new_perception()
+        if self._last and self.session.watching:
+            frame, perceived = self._last
+            # The reader starts on the last frame, so a pose that is left over from before is seen to be older.
+            reader.read((perceived if same_tracker else self._perceive(frame)).record)
+            self._pacer.due(frame.time)
+
+    def events(self, source: LiveSource, *, size: tuple[int, int] | None = None) -> Iterator[Event]:
+        """Every event of a camera number, device, stream address or video file. `size` is asked of a camera."""
+        with contextlib.closing(play(self, source, size)) as frames:
+            for _ in frames:
+                yield from self.session.take_events()
 
     def push(self, frame: Picture, timestamp: float) -> list[Event]:
         """The signs that this frame completes. `timestamp` is in seconds, from any origin."""
@@ -58,55 +91,94 @@ class Stream:
 
     def feed(self, frame: Picture, timestamp: float) -> list[Event]:
         """Like `push`, with every kind of event."""
-        if not math.isfinite(timestamp):
-            raise InputError("timestamp", f"must be a number of seconds, not {timestamp}")
-        picture, events = as_picture(frame), []
-        if timestamp < self.time:  # a source that started again
-            events = self.interrupt(self.time)
-        elif timestamp - self.time > STALL:
-            self.forget()
-        self.time = timestamp
-        if not self._pacer.due(timestamp):
-            return events
-        picture = self.framing.upright(picture)
-        if (size := (picture.shape[1], picture.shape[0])) != self._size:
-            self._size = size
-            self.forget()
-            self._pacer.due(timestamp)
-        left, top, right, bottom = self.framing.box(*size, guide=self._guide)
-        self._glimpse = glimpse = self._eyes.look(picture[top:bottom, left:right], timestamp)
-        signs = self._spotter.see(glimpse)
-        visits = self._visits.see(glimpse, signing=bool(signs) or (self._spotter.busy and self._guide))
-        return events + visits + signs + self._words(signs)
+        picture, time = as_picture(frame), self._clock.seconds(timestamp)
+        if self.due(time):
+            self.see(Frame(picture, time))
+        return self.take_events()
 
     def finish(self) -> list[Event]:
         """The source has ended: report a sign that was under way, a word being spelt, and the departure."""
-        signs = self._spotter.finish()
-        visits = self._visits.see(self._glimpse, signing=True) if signs and self._glimpse else []
-        return visits + signs + self.interrupt(self.time)
+        self.session.finish()
+        return self.take_events()
 
-    def interrupt(self, time: float) -> list[Event]:
-        """The source has failed: forget a half-seen sign, and end the word and the visit."""
-        events = self.spelling.end(time) + self._visits.end(time)
-        self._visits = Visits()
-        self.forget()
-        return events
+    def take_events(self) -> list[Event]:
+        """The events that have not been given out yet."""
+        return list(self.session.take_events())
 
-    def forget(self) -> None:
-        """Drop a half-seen sign, and where the hands were."""
-        spotter = HeldSigns if isinstance(self._extractor, PictureExtractor) else MovingSigns
-        self._eyes = eyes_for(self._extractor)
-        self._spotter: HeldSigns | MovingSigns = spotter(self._eyes, self._head, self._threshold)
-        self._pacer = Pacer(Motion.rate)
-        self._glimpse = None
+    def undo(self) -> None:
+        """Dismiss the choices if there are any, else take back the last letter or sign."""
+        self.session.undo()
 
-    def view(self) -> View:
-        box = np.reshape(self.framing.box(*self._size, guide=self._guide), (2, 2))
-        hands = [(hand + box[0]) / self._size for hand in self._glimpse.hands] if self._glimpse else []
-        left, top, right, bottom = (box / self._size).ravel().tolist()
-        return View(hands, (left, top, right, bottom), self._spotter.guess())
+    def pick(self, label: str) -> None:
+        """Accept one of `state().choices` as the sign that was meant. Raises `UsageError` for any other label."""
+        if not self.session.pick(label):
+            raise UsageError("that label is not one of the choices")
 
-    def _words(self, signs: list[Event]) -> list[Event]:
-        if not isinstance(self._spotter, HeldSigns):
-            return []
-        return self.spelling.see(signs, self.time, holding=self._spotter.busy)
+    def reject(self) -> None:
+        """Dismiss the choices: none of them was meant."""
+        self.session.reject()
+
+    def done(self) -> None:
+        """End the word or sign now, without waiting for a pause."""
+        self.session.done()
+
+    def clear(self) -> None:
+        """Empty the text."""
+        self.session.clear()
+
+    def pause(self, paused: bool = True) -> None:
+        """Keep signs out of the text, as while the visitor practises, until `pause(False)` or a `leave`."""
+        self.session.pause(paused)
+
+    def state(self) -> State:
+        """What the visitor's screen shows."""
+        return self.session.state()
+
+    def overlay(self) -> Overlay:
+        """The hands, the zone and the current guess."""
+        if self._last is None or not self.session.watching:
+            return Overlay()
+        (picture, _), perceived = self._last
+        size, corners = picture.shape[1::-1], np.reshape(self._box(picture), (2, 2))
+        left, top, right, bottom = (corners / size).ravel().tolist()
+        hands = [(hand + corners[0]) / size for hand in perceived.hands]
+        return Overlay(hands, (left, top, right, bottom), self.session.reader.guess())
+
+    # For sources whose clock is known to be right. `feed` is `due`, then `see`.
+
+    @property
+    def rate(self) -> float:
+        """The frames a second that the step's reader wants."""
+        return self.session.reader.rate
+
+    def due(self, time: float) -> bool:
+        """Whether to `see` the frame of this time. Ask once for each frame: this is the only pacing."""
+        if self._last and (time < self._last[0].time - _JITTER_S or not self.session.watching):
+            self._pacer = Pacer(self.rate)
+        return self._pacer.due(time)
+
+    def see(self, frame: Frame) -> None:
+        """Read a BGR frame, and queue its events."""
+        frame = Frame(self.framing.upright(frame.picture), frame.time)
+        if self._last:
+            last = self._last[0]
+            resized = frame.picture.shape != last.picture.shape
+            if resized or not self.session.watching or not 0 < frame.time - last.time <= STALL_S:
+                self._perception = self._new_perception()
+                self.session.reader.reset()
+        perceived = self._perceive(frame)
+        self.session.see(perceived.record, perceived.presence, frame.time)
+
+    def _perceive(self, frame: Frame) -> Perceived:
+        left, top, right, bottom = self._box(frame.picture)
+        perceived = self._perception.perceive(frame.picture[top:bottom, left:right], frame.time)
+        self._last = frame, perceived
+        return perceived
+
+    def _new_perception(self) -> Perception:
+        """On the graphs of the first file that has this tracker, so that they are compiled once."""
+        owner = next(each for each in self._recognisers if each.tracker_key == self.recogniser.tracker_key)
+        return owner.kind.perception(owner.graphs)
+
+    def _box(self, picture: Picture) -> Box:
+        return self.framing.box(picture.shape[1], picture.shape[0], guide=self.recogniser.kind.guide_box)

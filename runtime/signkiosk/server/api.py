@@ -2,9 +2,9 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -12,9 +12,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from signkiosk.errors import InputError, UsageError
-from signkiosk.extractors.base import PictureExtractor
 from signkiosk.head import Prediction
+from signkiosk.live.stream import Stream
 from signkiosk.model import Model
+from signkiosk.recogniser import Recogniser
 from signkiosk.server.kiosk import Kiosk
 from signkiosk.server.recorder import Recorder, checked_name
 
@@ -22,6 +23,7 @@ MAX_UPLOAD_BYTES = 200 * 2**20
 MAX_UPLOADS = 16
 
 _MAX_JSON_BYTES = 4096
+_MAX_STEP_BYTES = 4 * 2**20
 _SILENT_SECONDS, _UPLOAD_SECONDS = 10.0, 300.0
 
 Body = TypeVar("Body")
@@ -31,6 +33,17 @@ class _Pick(msgspec.Struct):
     label: str
 
 
+class _Pause(msgspec.Struct):
+    paused: bool
+
+
+class _Step(msgspec.Struct, forbid_unknown_fields=True):
+    spelling: list[str] | bool | None = None
+    digits: int | None = None
+    signs: list[str] | None = None
+    prompt: str | None = None
+
+
 class _Take(msgspec.Struct):
     label: str
     signer: str
@@ -38,6 +51,8 @@ class _Take(msgspec.Struct):
 
 
 class Api:
+    """A handler for each route. docs/server.md describes them."""
+
     def __init__(self, model: Model, kiosk: Kiosk, recorder: Recorder | None, *, browser_camera: bool) -> None:
         self._model, self._kiosk, self._recorder, self._browser_camera = (
             model,
@@ -50,7 +65,7 @@ class Api:
         self._recording = asyncio.Lock()
 
     async def health(self, request: Request) -> Response:
-        camera = self._kiosk.camera
+        camera = self._kiosk.session_state.camera
         working = self._browser_camera or camera != "lost"
         report = {
             "status": "ok" if working else "camera lost",
@@ -60,14 +75,11 @@ class Api:
         return JSONResponse({**report, "provider": self._model.graphs.provider}, 200 if working else 503)
 
     async def model(self, request: Request) -> Response:
-        model, extractor = self._model, self._model.extractor
+        files = [_described(recogniser) for recogniser in self._model.recognisers]
         described = {
-            "recipe": model.manifest.recipe,
-            "sign_language": model.manifest.sign_language,
-            "signs": [{"label": label, "sketch": model.manifest.sketches.get(label)} for label in model.labels],
-            "reads_clips": model.reads_clips,
-            "tracks_hands": "hand" in extractor.graph_names,
-            "guide_box": isinstance(extractor, PictureExtractor) and extractor.needs_close_up,
+            **files[0],
+            "signs": [sign for file in files for sign in file["signs"]],
+            "models": [{key: value for key, value in file.items() if key != "signs"} for file in files],
             "browser_camera": self._browser_camera,
             "camera_size": request.app.state.camera_size,
             "rotate": request.app.state.rotate,
@@ -101,13 +113,35 @@ class Api:
         self._model.graphs.keep_to_this_thread()  # the live stream and other uploads need the other cores
         return self._model.predict(path, top)
 
+    async def expect(self, request: Request) -> Response:
+        step = msgspec.structs.asdict(await _json(request, _Step, _MAX_STEP_BYTES))
+        return await self._act(lambda stream: stream.expect(**step))
+
     async def undo(self, request: Request) -> Response:
-        await self._kiosk.undo()
-        return JSONResponse(self._kiosk.state())
+        return await self._act(Stream.undo)
+
+    async def done(self, request: Request) -> Response:
+        return await self._act(Stream.done)
+
+    async def clear(self, request: Request) -> Response:
+        return await self._act(Stream.clear)
+
+    async def reject(self, request: Request) -> Response:
+        return await self._act(Stream.reject)
+
+    async def pause(self, request: Request) -> Response:
+        paused = (await _json(request, _Pause)).paused
+        return await self._act(lambda stream: stream.pause(paused))
 
     async def pick(self, request: Request) -> Response:
-        if not await self._kiosk.pick((await _json(request, _Pick)).label):
-            raise HTTPException(409, "that label is not one of the choices")
+        label = (await _json(request, _Pick)).label
+        try:
+            return await self._act(lambda stream: stream.pick(label))
+        except UsageError as error:
+            raise HTTPException(409, str(error)) from error
+
+    async def _act(self, action: Callable[[Stream], None]) -> Response:
+        await self._kiosk.act(action)
         return JSONResponse(self._kiosk.state())
 
     async def staff(self, request: Request) -> Response:
@@ -133,6 +167,18 @@ class Api:
             await asyncio.to_thread(recorder.save, label, signer, await self._kiosk.capture(take.seconds))
 
 
+def _described(recogniser: Recogniser) -> dict[str, Any]:
+    manifest, kind = recogniser.manifest, recogniser.kind
+    return {
+        "recipe": manifest.recipe,
+        "sign_language": manifest.sign_language,
+        "signs": [{"label": label, "sketch": manifest.sketches.get(label)} for label in recogniser.head.labels],
+        "reads_clips": kind.reads_clips,
+        "tracks_hands": kind.tracks_hands,
+        "guide_box": kind.guide_box,
+    }
+
+
 async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
     too_large = HTTPException(413, f"the body is over the limit of {limit:,} bytes")
     if int(request.headers.get("content-length", 0)) > limit:
@@ -148,8 +194,8 @@ async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
         raise HTTPException(408, "the body came too slowly") from None
 
 
-async def _json(request: Request, kind: type[Body]) -> Body:
+async def _json(request: Request, kind: type[Body], limit: int = _MAX_JSON_BYTES) -> Body:
     try:
-        return msgspec.json.decode(b"".join([chunk async for chunk in _chunks(request, _MAX_JSON_BYTES)]), type=kind)
+        return msgspec.json.decode(b"".join([chunk async for chunk in _chunks(request, limit)]), type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UsageError(f"the body is not the JSON expected: {error}") from error

@@ -5,6 +5,7 @@ import contextlib
 import signal
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -14,7 +15,6 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from signkiosk.errors import InputError, UsageError
-from signkiosk.live.framing import Zone
 from signkiosk.model import Model
 from signkiosk.server.api import Api
 from signkiosk.server.feeds import Feed
@@ -36,11 +36,11 @@ def create_app(
     camera: str | None = None,
     record: Path | None = None,
     size: tuple[int, int] | None = None,
-    rotate: int = 0,
-    zone: Zone | None = None,
+    **stream_options: Any,
 ) -> Starlette:
-    """With no `camera`, frames come from the browser that shows the page."""
-    kiosk = Kiosk(model.stream(rotate=rotate, zone=zone))
+    """With no `camera`, frames come from the browser that shows the page. The rest goes to `Model.stream`."""
+    stream = model.stream(**stream_options)
+    kiosk = Kiosk(stream)
     feed = None if camera is None else Feed(camera, size)
     api = Api(model, kiosk, Recorder(record) if record else None, browser_camera=feed is None)
     sockets = Sockets(kiosk, browser_camera=feed is None)
@@ -64,6 +64,11 @@ def create_app(
             Route("/api/health", api.health),
             Route("/api/model", api.model),
             Route("/api/predict", api.predict, methods=["POST"]),
+            Route("/api/expect", api.expect, methods=["POST"]),
+            Route("/api/done", api.done, methods=["POST"]),
+            Route("/api/clear", api.clear, methods=["POST"]),
+            Route("/api/reject", api.reject, methods=["POST"]),
+            Route("/api/pause", api.pause, methods=["POST"]),
             Route("/api/undo", api.undo, methods=["POST"]),
             Route("/api/pick", api.pick, methods=["POST"]),
             Route("/api/staff", api.staff, methods=["POST"]),
@@ -76,7 +81,7 @@ def create_app(
         exception_handlers=dict.fromkeys([HTTPException, *_STATUS], _explain),
         lifespan=lifespan,
     )
-    app.state.camera_size, app.state.rotate, app.state.failure = size, rotate, None
+    app.state.camera_size, app.state.rotate, app.state.failure = size, stream.framing.rotate, None
     return app
 
 

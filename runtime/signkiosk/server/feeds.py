@@ -6,14 +6,14 @@ import time
 from collections.abc import Generator
 from pathlib import Path
 
-from signkiosk.extractors.motion import Motion
 from signkiosk.media.cameras import Camera, as_camera
 from signkiosk.media.clips import Frame, read_frames
-from signkiosk.media.pacing import Pacer
 from signkiosk.server.kiosk import Kiosk
 
 
 class Feed:
+    """The source that `--camera` names."""
+
     def __init__(self, source: str, size: tuple[int, int] | None) -> None:
         """Proves a first frame, so that a wrong source stops the server from starting."""
         address = as_camera(source)
@@ -22,11 +22,11 @@ class Feed:
         next(self._frames)
 
     async def run(self, kiosk: Kiosk) -> None:
-        pacer = Pacer(Motion.rate)
+        """Give the kiosk every frame, for ever."""
         while True:
             frame = await asyncio.to_thread(next, self._frames)
-            if frame and pacer.due(frame.time):
-                await kiosk.see(frame.picture)
+            if frame:
+                await kiosk.offer(frame.picture)
             elif self.camera and self.camera.lost:
                 await kiosk.lose_camera()
 

@@ -1,4 +1,4 @@
-"""One camera, one stream and one transcript, shared by all who are connected."""
+"""One stream, shared by all who are connected. It shows the session, and has no rules of its own."""
 
 import asyncio
 import contextlib
@@ -13,10 +13,10 @@ import numpy as np
 from signkiosk.arrays import Picture
 from signkiosk.errors import InputError
 from signkiosk.live.events import Event
-from signkiosk.live.stream import Stream, View
+from signkiosk.live.session import State
+from signkiosk.live.stream import Overlay, Stream
 from signkiosk.media.clips import Frame
 from signkiosk.media.scaling import resize
-from signkiosk.server.transcript import Transcript
 
 Result = TypeVar("Result")
 
@@ -31,54 +31,71 @@ class Kiosk:
     """Lives on the event loop. The stream is touched only on one worker thread, through `work`."""
 
     def __init__(self, stream: Stream) -> None:
-        self.transcript = Transcript()
-        self.camera = "waiting"
-        self.present = False
         self.preview: Picture | None = None
-        self._stream, self._view = stream, View.empty()
+        self.session_state = stream.state()
+        self._stream, self._overlay = stream, Overlay()
         self._worker = ThreadPoolExecutor(1, "stream")
         self._started = time.monotonic()
         self._listeners: set[asyncio.Queue[Event]] = set()
         self._screens: set[asyncio.Event] = set()
         self._takes: set[asyncio.Queue[Frame]] = set()
 
+    @property
+    def rate(self) -> float:
+        """The frames a second that the step wants."""
+        return self._stream.rate
+
     def now(self) -> float:
+        """Stream time: seconds since the server started."""
         return time.monotonic() - self._started
 
     async def work(self, function: Callable[[], Result]) -> Result:
+        """Call a function on the stream's thread."""
         return await asyncio.get_running_loop().run_in_executor(self._worker, function)
 
+    async def act(self, action: Callable[[Stream], Result]) -> Result:
+        """Do something to the stream, then tell listeners and screens what changed, even if the caller has gone."""
+        loop = asyncio.get_running_loop()
+
+        def run() -> Result:
+            result = action(self._stream)
+            loop.call_soon_threadsafe(self._publish, self._stream.take_events(), self._stream.state())
+            return result
+
+        return await self.work(run)
+
+    async def offer(self, picture: Picture) -> None:
+        """A frame of a source that does not keep to `rate`. A recording gets it even if the stream skips it."""
+        if await self.work(lambda: self._stream.due(self.now())):
+            await self.see(picture)
+        else:
+            self._record(picture)
+
     async def see(self, picture: Picture) -> None:
-        now, framing, watched = self.now(), self._stream.framing, bool(self._screens)
-        events, self._view = await self.work(
-            lambda: (self._stream.feed(picture, now), self._stream.view() if watched else View.empty())
-        )
-        self.preview = framing.upright(picture)
-        for take in self._takes:
-            left, top, right, bottom = framing.box(*self.preview.shape[1::-1], guide=False)
-            take.put_nowait(Frame(_at_most(self.preview[top:bottom, left:right], _RECORDING_HEIGHT), now))
-        back = [Event("camera_back", now)] if self.camera == "lost" else []
-        self.camera = "ok"
-        self._announce(back + events)
+        """A frame to read."""
+        watched = bool(self._screens)
+
+        def read(stream: Stream) -> None:
+            stream.see(Frame(picture, self.now()))
+            self._overlay = stream.overlay() if watched else Overlay()
+            self.preview = stream.framing.upright(picture)
+
+        self._record(picture)
+        await self.act(read)
 
     async def lose_camera(self) -> None:
-        if self.camera == "ok":
-            self.camera, self.preview, self._view, now = "lost", None, View.empty(), self.now()
-            self._announce([Event("camera_lost", now), *await self.work(lambda: self._stream.interrupt(now))])
+        """Report that frames have stopped, and take the last one off the screen."""
 
-    async def undo(self) -> None:
-        if event := self.transcript.undo(self.now()):
-            await self.work(self._stream.spelling.undo)
-        self._announce([event] if event else [])
+        def lose(stream: Stream) -> None:
+            self.preview, self._overlay = None, Overlay()
+            stream.session.lose_camera(self.now())
 
-    async def pick(self, label: str) -> bool:
-        if event := self.transcript.pick(label, self.now()):
-            self._announce([event])
-            await self.work(lambda: self._stream.spelling.see([event], event.time, holding=True))
-        return event is not None
+        if self.session_state.camera == "ok":
+            await self.act(lose)
 
     def call_staff(self) -> None:
-        self._announce([Event("staff", self.now())])
+        """Tell the listeners that the visitor wants help."""
+        self._publish([Event("staff", self.now())], self.session_state)
 
     async def capture(self, seconds: float) -> list[Frame]:
         """The frames of the next `seconds`, or the next frame if that is 0."""
@@ -103,26 +120,32 @@ class Kiosk:
         return _member(self._screens, asyncio.Event())
 
     def state(self) -> dict[str, object]:
-        guess, unsure = self._view.guess, self.transcript.unsure
+        """What the page shows."""
+        guess = self._overlay.guess
         return {
-            "camera": self.camera,
-            "present": self.present,
-            "hands": [np.round(hand, 4).tolist() for hand in self._view.hands],
-            "zone": self._view.zone,
+            **self.session_state._asdict(),
+            "rate": self.rate,
+            "hands": [np.round(hand, 4).tolist() for hand in self._overlay.hands],
+            "zone": self._overlay.zone,
             "guess": guess.top[0].as_json() if guess.looks_like_signing else None,
-            "transcript": self.transcript.text,
-            "choices": [choice.label for choice in unsure.top] if unsure else [],
         }
 
     def preview_jpeg(self) -> bytes | None:
+        """The last frame, upright, if the camera works."""
         if (picture := self.preview) is None:
             return None
         return cv2.imencode(".jpg", _at_most(picture, _PREVIEW_HEIGHT))[1].tobytes()
 
-    def _announce(self, events: list[Event]) -> None:
+    def _record(self, picture: Picture) -> None:
+        framing = self._stream.framing
+        for take in self._takes:
+            upright = framing.upright(picture)
+            left, top, right, bottom = framing.box(*upright.shape[1::-1], guide=False)
+            take.put_nowait(Frame(_at_most(upright[top:bottom, left:right], _RECORDING_HEIGHT), self.now()))
+
+    def _publish(self, events: list[Event], state: State) -> None:
+        self.session_state = state
         for event in events:
-            self.transcript.apply(event)
-            self.present = {"arrive": True, "leave": False}.get(event.event, self.present)
             for queue in self._listeners:
                 with contextlib.suppress(asyncio.QueueFull):
                     queue.put_nowait(event)

@@ -11,7 +11,6 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from signkiosk.arrays import Picture
 from signkiosk.errors import InputError
-from signkiosk.extractors.motion import Motion
 from signkiosk.media.pictures import to_bgr
 from signkiosk.server.kiosk import Kiosk
 
@@ -25,6 +24,8 @@ _SEND_SECONDS = 10.0
 
 
 class Sockets:
+    """The handlers of `/api/events` and `/api/screen`."""
+
     def __init__(self, kiosk: Kiosk, *, browser_camera: bool) -> None:
         self._kiosk, self._browser_camera = kiosk, browser_camera
         self._open = 0
@@ -70,7 +71,7 @@ class Sockets:
                     return None
                 if began and self._filming is not socket:
                     return await socket.close(TAKEN_OVER, "another page has the camera")
-                pause = asyncio.ensure_future(asyncio.sleep(0.5 / Motion.rate))  # the limit on a client's rate
+                pause = asyncio.ensure_future(asyncio.sleep(0.5 / self._kiosk.rate))  # the limit on its rate
                 picture = await asyncio.to_thread(_decode, message.get("bytes") or b"")
                 if not began:
                     began, self._filming = True, socket

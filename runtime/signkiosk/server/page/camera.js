@@ -2,12 +2,12 @@
 
 import { sleep } from "./dom.js";
 
-const FRAME_MS = 80;
 const ANSWER_MS = 1000;
 
 export class BrowserCamera {
   video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
   fault = "";
+  rate = 12.5; // frames a second, until the server says what the step wants
   #canvas = document.createElement("canvas");
   #sent = 0;
 
@@ -28,18 +28,23 @@ export class BrowserCamera {
     }
   }
 
-  answered() {
+  answered(rate) {
+    this.rate = rate;
     this.#sent = 0;
   }
 
   sendTo(socket) {
-    const timer = setInterval(() => {
+    let due = performance.now();
+    const tick = () => {
+      if (socket.readyState !== WebSocket.OPEN) return;
+      due = Math.max(due + 1000 / this.rate, performance.now());
+      setTimeout(tick, due - performance.now());
       const { videoWidth: width, videoHeight: height } = this.video;
       if (this.fault || !width || (this.#sent && performance.now() - this.#sent < ANSWER_MS)) return;
       this.#sent = performance.now();
       Object.assign(this.#canvas, { width, height }).getContext("2d").drawImage(this.video, 0, 0);
       this.#canvas.toBlob((jpeg) => socket.readyState === WebSocket.OPEN && socket.send(jpeg), "image/jpeg", 0.88);
-    }, FRAME_MS);
-    socket.addEventListener("close", () => clearInterval(timer));
+    };
+    tick();
   }
 }

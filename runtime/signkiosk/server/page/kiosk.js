@@ -20,6 +20,7 @@ function hint() {
   if (trouble || camera?.fault) return trouble || camera.fault;
   if (Date.now() < notice.until) return notice.text;
   if (state.camera !== "ok") return state.camera === "lost" ? "The camera is not working" : "Starting the camera…";
+  if (state.prompt) return state.prompt;
   if (state.hands.length || state.guess) return "";
   if (model.guide_box) return "Fill the box with your hand";
   return model.tracks_hands ? "Raise your hand to sign" : "Sign when you are ready";
@@ -63,8 +64,8 @@ function connect() {
       picture?.close();
       picture = newest;
     } else {
-      camera?.answered();
       show(JSON.parse(data));
+      camera?.answered(state.rate);
     }
   };
   socket.onclose = ({ code }) => {

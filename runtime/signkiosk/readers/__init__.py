@@ -1,0 +1,1 @@
+"""Records in, candidates out. Read `base` first, then `held_pose` or `signs`."""

@@ -1,0 +1,104 @@
+"""The contract between a reader and the session."""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from signkiosk.extractors.base import Extractor
+from signkiosk.head import Guess, Head, Prediction
+from signkiosk.manifest import Manifest
+from signkiosk.readers.step import Step
+
+CHOICES = 3
+"""How many guesses a candidate has for the visitor to pick from."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A letter or a sign that a reader has found. Times are seconds of stream time."""
+
+    prediction: Prediction
+    """With no label, it is signing that was not understood, and the visitor may pick from `top`."""
+    start: float
+    end: float
+    evidence: Any = field(default=None, compare=False, repr=False)
+    """Whatever the reader needs to score this letter again as part of a word, such as its frames' likelihoods.
+
+    It is None for a letter that is certain: one that the visitor picked, or that stands in a finished word's text.
+    """
+
+    @property
+    def label(self) -> str:
+        """Empty if it was not understood."""
+        return self.prediction.label or ""
+
+
+@dataclass(frozen=True)
+class ReaderSetup:
+    """All that a reader is made from."""
+
+    manifest: Manifest
+    extractor: Extractor
+    """Its `graphs` are all those of the model file."""
+    head: Head
+    """Narrowed to the labels that the step allows."""
+    step: Step = field(default_factory=Step)
+
+
+class Reader(ABC):
+    """Finds letters or signs in one stream's records, for one step.
+
+    It keeps no text. The session owns the letters of a word, and hands back those that undo and picks have left.
+    """
+
+    rate: float
+    """The frames a second that it wants. It gets fewer from a slow camera or machine."""
+
+    def __init__(self, setup: ReaderSetup) -> None:
+        self.setup = setup
+        self._entries_by_letters = defaultdict(list)
+        for entry in setup.step.entries:
+            self._entries_by_letters[bare_letters(entry)].append(entry)
+
+    @abstractmethod
+    def read(self, record: Any) -> list[Candidate]:
+        """What this `FRAME` or `PixelRecord` completes. Times rise until `reset`."""
+
+    @abstractmethod
+    def flush(self) -> list[Candidate]:
+        """What is under way, now that the word or the source ends. More records may follow."""
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Forget a half-seen sign, as frames were lost. The word may go on."""
+
+    @property
+    @abstractmethod
+    def active(self) -> bool:
+        """Whether the visitor is making or holding a sign. A word does not end by itself meanwhile."""
+
+    @abstractmethod
+    def guess(self) -> Prediction:
+        """What the hands seem to show now, for the screen."""
+
+    def transcribe(self, letters: Sequence[Candidate]) -> Guess:
+        """A word's final text, which may differ from its letters. The screen shows it, so it ignores the list."""
+        text = "".join(letter.label for letter in letters).strip()
+        return Guess(text, min(letter.prediction.confidence for letter in letters))
+
+    def match(self, letters: Sequence[Candidate]) -> Prediction:
+        """The entry of the step's list that was spelt, or no label. Here it must be the same, letter for letter."""
+        text, confidence = self.transcribe(letters)
+        alike = self._entries_by_letters.get(bare_letters(text), [])
+        alike = sorted(alike, key=lambda entry: entry.casefold() != text.casefold())
+        top = tuple(Guess(entry, confidence / len(alike)) for entry in alike)
+        return Prediction(*top[0], top) if top else Prediction(None, 0.0)
+
+
+def bare_letters(text: str) -> str:
+    """What is fingerspelt of a name: no case, accents, spaces or punctuation."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(character for character in decomposed if character.isalnum())
