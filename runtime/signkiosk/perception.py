@@ -158,4 +158,4 @@ def _problem(picture: Picture, points: Array) -> Problem | None:
 
 def _is_dark(picture: Picture) -> bool:
     sample = picture[:: len(picture) // 16 + 1, :: picture.shape[1] // 16 + 1]
-    return np.count_nonzero(sample > _DARK_LEVEL) < sample.size / 10
+    return int(np.count_nonzero(sample > _DARK_LEVEL)) < sample.size / 10

@@ -5,7 +5,7 @@ Every change to them also queues an event, so the screen and a listener cannot d
 
 import math
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -16,7 +16,7 @@ from signkiosk.live.timeouts import Timeouts
 from signkiosk.live.transcript import Transcript
 from signkiosk.live.visits import Visit
 from signkiosk.perception import Presence, Problem
-from signkiosk.readers.base import Candidate, Reader
+from signkiosk.readers.base import Candidate, Reader, Retraction
 from signkiosk.readers.step import MAX_LETTERS, Step, StepKind
 
 STALL_S = 1.5
@@ -137,6 +137,7 @@ class Session:
         dismissing = self._unsure is not None
         self.reject()
         if not dismissing:
+            self.reader.commit()
             self._take_back()
 
     def pick(self, label: str) -> bool:
@@ -145,6 +146,7 @@ class Session:
         if unsure is None or label not in self.state().choices:
             return False
         self._touch()
+        self.reader.commit()
         self._add(Candidate(Prediction(label, 1.0, (Guess(label, 1.0),)), unsure.start, unsure.end))
         return True
 
@@ -205,6 +207,7 @@ class Session:
             self._visit.confirm(self.time)
 
     def _ignore_what_has_begun(self) -> None:
+        self.reader.commit()
         if self._last_frame is not None:
             self._ignore_until = self._last_frame
 
@@ -214,8 +217,11 @@ class Session:
 
     # The text.
 
-    def _accept(self, candidates: list[Candidate]) -> None:
+    def _accept(self, candidates: Sequence[Candidate | Retraction]) -> None:
         for candidate in candidates:
+            if isinstance(candidate, Retraction):
+                self._retract(candidate.since)
+                continue
             if self._paused or candidate.start <= self._ignore_until:
                 continue
             if not self._visit.present:
@@ -252,6 +258,10 @@ class Session:
         if len(self._transcript.letters) >= MAX_LETTERS:
             self._close_word(answer=True)
 
+    def _retract(self, since: float) -> None:
+        while self._transcript.letters and self._transcript.letters[-1].start >= since:
+            self._take_back()
+
     def _take_back(self) -> None:
         if label := self._transcript.undo():
             self._queue.append(Event("undo", self.time, label))
@@ -271,6 +281,7 @@ class Session:
         final = self.reader.transcribe(letters)
         word = Candidate(Prediction(*final, (final,)), letters[0].start, letters[-1].end)
         self._transcript.close_word(final)
+        self.reader.commit()
         self._unsure = self._reason = None
         self._emit("word", word)
         if answer and self._step.kind != "free":

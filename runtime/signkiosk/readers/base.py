@@ -37,6 +37,14 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Retraction:
+    """A reader takes back its last letters, which the candidates after this may replace."""
+
+    since: float
+    """The letters of the open word that start at this time or later."""
+
+
+@dataclass(frozen=True)
 class ReaderSetup:
     """All that a reader is made from."""
 
@@ -64,16 +72,19 @@ class Reader(ABC):
             self._entries_by_letters[bare_letters(entry)].append(entry)
 
     @abstractmethod
-    def read(self, record: Any) -> list[Candidate]:
+    def read(self, record: Any) -> Sequence[Candidate | Retraction]:
         """What this `FRAME` or `PixelRecord` completes. Times rise until `reset`."""
 
     @abstractmethod
-    def flush(self) -> list[Candidate]:
+    def flush(self) -> Sequence[Candidate | Retraction]:
         """What is under way, now that the word or the source ends. More records may follow."""
 
     @abstractmethod
     def reset(self) -> None:
         """Forget a half-seen sign, as frames were lost. The word may go on."""
+
+    def commit(self) -> None:  # noqa: B027 - only a reader that revises needs it
+        """The visitor has edited the word, or it has ended: never retract or repeat the letters given so far."""
 
     @property
     @abstractmethod
