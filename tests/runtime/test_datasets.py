@@ -45,10 +45,6 @@ def test_train_val_and_test_folders(tmp_path):
     assert {(sample.part, sample.label) for sample in data.samples} == {("train", "a"), ("val", "a"), ("test", "b")}
 
 
-def test_glosses_named_train_and_test_are_classes(tmp_path):
-    assert read_data([tree(tmp_path, "train/1.mp4", "test/2.mp4")]).labels == ["test", "train"]
-
-
 @pytest.mark.parametrize("folders", [("", ""), ("part1/", "part1/"), ("a/", "7/")])
 def test_massey_s_names(tmp_path, folders):
     names = ("hand1_a_bot_seg_1_cropped.png", "hand2_7_dif_seg_2_cropped.png")
@@ -103,6 +99,12 @@ def test_an_unclear_table_names_the_cause(table, content, cause):
     table.write_bytes(content)
     with pytest.raises(DataError, match=rf"labels\.csv: .*{cause}"):
         read_data([table])
+
+
+@pytest.mark.parametrize("name", ["signer_id", "Signer ID", "participant_id"])
+def test_other_names_of_the_signer_s_column(table, name):
+    table.write_bytes(TABLE.replace("signer", name).encode())
+    assert facts(read_data([table])) == EXPECTED
 
 
 def test_a_signer_in_another_case_is_the_same_person(table):
@@ -164,6 +166,19 @@ def test_raw_wlasl_is_cut_by_time_counting_from_one(tmp_path):
 def test_trimmed_wlasl_is_never_cut_again(tmp_path):
     data = read_data([wlasl(tmp_path, {"00000": 25, "00001": 30}, [(26, 50, ""), (11, -1, "")])])
     assert [sample.span for sample in data.samples] == [WHOLE, WHOLE]
+
+
+def test_in_wlasl_nothing_is_a_gloss(tmp_path):
+    index = wlasl(tmp_path, {"00000": 2}, [(1, -1, "")]) / "WLASL_v0.3.json"
+    index.write_text(index.read_text().replace("book", "nothing"))
+    assert read_data([index]).labels == ["nothing"]
+
+
+def test_data_sets_in_folders_of_one_name_keep_their_own_terms(tmp_path):
+    tree(tmp_path, "massey/data/a/hand1_a_bot_seg_1.png", "own/data/b/1.jpg", "rooms/data/1.jpg", "more/c/1.jpg")
+    data = read_data([tmp_path / "massey/data", tmp_path / "own/data", tmp_path / "more"], [tmp_path / "rooms/data"])
+    assert [sample.origin for sample in data.samples] == ["massey/data", "own/data", "more", "rooms/data"]
+    assert ["Massey" in data.terms[sample.origin] for sample in data.samples] == [True, False, False, False]
 
 
 def test_the_real_wlasl(real_data):

@@ -1,7 +1,8 @@
 """Labelled files, and what reading them turned up."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +22,9 @@ PART_NAMES: dict[str, Part] = {
     "test": "test",
     "testing": "test",
 }
+
+RECORDING_NAME = re.compile(r"(?P<signer>.+)@\d{8}-\d{6}")
+"""How the names of the recorder's files start."""
 
 
 @dataclass(frozen=True)
@@ -53,3 +57,23 @@ class DataSet:
     @property
     def labels(self) -> list[str]:
         return sorted({sample.label for sample in self.samples if sample.label is not None})
+
+    def one_sign_each(self) -> "DataSet":
+        """Join each picture's objects into one sample, whose box holds both hands. Different classes are a fault."""
+        objects: dict[Path, list[Sample]] = defaultdict(list)
+        for sample in self.samples:
+            objects[sample.path].append(sample)
+        joined = replace(self, samples=[], faults=list(self.faults))
+        for path, samples in objects.items():
+            if len(labels := {str(sample.label) for sample in samples}) > 1:
+                joined.faults.append(InputError(path, f"has several classes: {', '.join(sorted(labels))}"))
+            else:
+                joined.samples.append(replace(samples[0], box=_around([s.box for s in samples if s.box])))
+        return joined
+
+
+def _around(boxes: list[Box]) -> Box | None:
+    if not boxes:
+        return None
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

@@ -1,80 +1,90 @@
-"""`labels.csv`, as people type it and spreadsheets save it."""
+"""Label tables: `labels.csv`, and Roboflow's `_classes.csv` and `_annotations.csv`."""
 
-import csv
-import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from signkiosk.arrays import Box
 from signkiosk.datasets.samples import PART_NAMES, DataSet, Sample
+from signkiosk.datasets.text import read_rows
 from signkiosk.errors import DataError, InputError
 from signkiosk.labels import label_key, tidy
 
-MAX_BYTES = 100 * 2**20
+ROBOFLOW_CLASSES, ROBOFLOW_BOXES = "_classes.csv", "_annotations.csv"
 
 _EDGES = ("left", "top", "right", "bottom")
-_COLUMNS = ("path", "label", "signer", "split", *_EDGES)
-_SYNONYMS = {"file": "path", "filename": "path", "file name": "path", "class": "label", "gloss": "label"}
-_HEADER_WITHIN = 20  # rows
+_SIGNERS = ("signer", "signer id", "participant id")  # the first that a row has counts
+_COLUMNS = {
+    **{name: name for name in ("path", "label", "split", *_SIGNERS, *_EDGES)},
+    **dict.fromkeys(("file", "filename", "file name"), "path"),
+    **dict.fromkeys(("class", "gloss"), "label"),
+}
+_BOX_COLUMNS = _COLUMNS | dict(zip(("xmin", "ymin", "xmax", "ymax"), _EDGES, strict=True))
+_FILENAME, _UNLABELLED = "filename", "Unlabeled"
 _PIXELS = re.compile(r"(-?\d{1,6})(?:[.,](?:\d{1,2}|\d{4,}))?")  # 1,240 is ambiguous
+_FLAG = re.compile(r"([01])(?:[.,]0*)?")
 
 
 def read_table(table: Path) -> DataSet:
+    """The table's name tells its kind. Any but Roboflow's two is read as `labels.csv` is."""
+    if table.name.lower() == ROBOFLOW_CLASSES:
+        return _collect(table, read_rows(table, _class_column, (_FILENAME,)), _flagged_samples).one_sign_each()
+    has_boxes = table.name.lower() == ROBOFLOW_BOXES
+    columns = _BOX_COLUMNS if has_boxes else _COLUMNS
+    rows = read_rows(table, lambda cell: columns.get(label_key(cell.replace("_", " "))), ("path", "label"))
+    data = _collect(table, rows, lambda row: [_sample(row)])
+    return data.one_sign_each() if has_boxes else data
+
+
+def _collect(
+    table: Path, rows: Iterable[tuple[int, dict[str, str]]], parse: Callable[[dict[str, str]], list[Sample]]
+) -> DataSet:
     data = DataSet()
-    for line, row in _rows(table):
+    for line, row in rows:
         try:
-            sample = _sample(table.parent, row)
+            samples = parse(row)
         except ValueError as error:
             raise DataError(table, f"line {line}: {error}") from error
-        if path := _existing(sample.path):
-            data.samples.append(replace(sample, path=path))
+        listed = table.parent / str(samples[0].path).replace("\\", "/")
+        if not (path := _existing(listed)):
+            data.faults.append(InputError(listed, f"is listed on line {line} of {table.name} but missing"))
+        elif samples[0].label is None:
+            data.faults.append(InputError(path, f"has no class on line {line} of {table.name}"))
         else:
-            data.faults.append(InputError(sample.path, f"is listed on line {line} of {table.name} but missing"))
+            data.samples += [replace(sample, path=path) for sample in samples]
     return data
 
 
-def _rows(table: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    if table.stat().st_size > MAX_BYTES:
-        raise DataError(table, f"is over the limit of {MAX_BYTES // 2**20} MB")
-    try:
-        text = table.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise DataError(table, 'is not UTF-8 text; save it as "CSV UTF-8"') from error
-    try:
-        for delimiter in ",;\t|":
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            for cells in islice(reader, _HEADER_WITHIN):
-                header = [_SYNONYMS.get(key := label_key(cell), key) for cell in cells]
-                if {"path", "label"} <= set(header):
-                    if twice := [name for name in _COLUMNS if header.count(name) > 1]:
-                        raise DataError(table, f"line {reader.line_num}: two columns give the {twice[0]}")
-                    for row in reader:
-                        if any(map(str.strip, row[len(header) :])):
-                            raise DataError(table, f"line {reader.line_num}: more cells than the header has")
-                        if any(map(str.strip, row)) and row != cells:
-                            yield reader.line_num, dict(zip(header, map(str.strip, row), strict=False))
-                    return
-    except csv.Error as error:
-        raise DataError(table, f"line {reader.line_num}: {error}") from error
-    raise DataError(table, "has no header row with the columns path and label")
-
-
-def _sample(folder: Path, row: dict[str, str]) -> Sample:
+def _sample(row: dict[str, str]) -> Sample:
     for column in ("path", "label"):
-        if not row.get(column):
+        if not row[column]:
             raise ValueError(f"the {column} is empty")
-    if "\n" in row["path"] + row["label"] + row.get("signer", ""):
+    signer = next(filter(None, map(row.get, _SIGNERS)), "")
+    if "\n" in row["path"] + row["label"] + signer:
         raise ValueError("a cell runs over several lines; a quotation mark is probably not closed")
     split = row.get("split", "").lower()
     if split and split not in PART_NAMES:
         raise ValueError(f"the split {split!r} is not train, val or test")
-    path = folder / row["path"].replace("\\", "/")
-    return Sample(path, row["label"], tidy(row.get("signer", "")) or None, _box(row), part=PART_NAMES.get(split))
+    return Sample(Path(row["path"]), row["label"], tidy(signer) or None, _box(row), part=PART_NAMES.get(split))
+
+
+def _class_column(cell: str) -> str | None:
+    return _FILENAME if label_key(cell) == _FILENAME else tidy(cell) or None
+
+
+def _flagged_samples(row: dict[str, str]) -> list[Sample]:
+    """A sample for each class whose column holds 1, or one without a label."""
+    path = Path(row.pop(_FILENAME))
+    samples = []
+    for label, cell in row.items():
+        if not (flag := _FLAG.fullmatch(cell)):
+            raise ValueError(f"the column {label!r} holds {cell!r}, where a class's column holds 0 or 1")
+        if flag[1] == "1" and label != _UNLABELLED:
+            samples.append(Sample(path, label))
+    return samples or [Sample(path, None)]
 
 
 def _box(row: dict[str, str]) -> Box | None:

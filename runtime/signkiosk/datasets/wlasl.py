@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 
 from signkiosk.datasets.samples import DataSet, Part, Sample
+from signkiosk.datasets.text import read_text
 from signkiosk.errors import DataError, InputError
 from signkiosk.media.clips import WHOLE, measure
 from signkiosk.media.files import CLIP_SUFFIXES, media_files
@@ -45,8 +46,8 @@ def read_wlasl(index: Path, glosses: int | None = None) -> DataSet:
     """The first `glosses` glosses, which is how the subsets WLASL-100 to WLASL-2000 are defined."""
     try:
         # Not strict, as a table that pandas has been through has 1.0 for 1.
-        entries = msgspec.json.decode(index.read_text(encoding="utf-8-sig"), type=list[_Gloss], strict=False)[:glosses]
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        entries = msgspec.json.decode(read_text(index), type=list[_Gloss], strict=False)[:glosses]
+    except (msgspec.DecodeError, RecursionError) as error:
         raise DataError(index, f"is not WLASL's list of glosses: {error}") from error
     videos = {path.stem: path for path in media_files(index.parent) if path.suffix.lower() in CLIP_SUFFIXES}
     data = DataSet(terms={index.parent.resolve().name: _TERMS}, sign_language="ASL")

@@ -19,18 +19,22 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name.lower() in ("__macosx", "thumbs.db", "desktop.ini", "@eadir")
 
 
-def media_files(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Every picture and clip at any depth, in name order. Links are followed, but not in circles."""
+def media_files(folder: Path) -> Iterator[Path]:
+    """Every picture and clip at any depth, in name order."""
+    return (path for path in files_under(folder) if path.suffix.lower() in MEDIA_SUFFIXES)
+
+
+def files_under(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Every file but litter, at any depth, in name order. Links are followed, but not in circles."""
     if (real := folder.resolve()) in _above:
         return
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if is_litter(entry.name):
             continue
-        path = folder / entry.name
         if entry.is_dir():
-            yield from media_files(path, _above | {real})
-        elif path.suffix.lower() in MEDIA_SUFFIXES:
-            yield path
+            yield from files_under(folder / entry.name, _above | {real})
+        else:
+            yield folder / entry.name
 
 
 def opening_bytes(path: Path) -> bytes:
