@@ -1,0 +1,1 @@
+"""The sign encoder and the sign spotter: their data, augmentation, training and calibration."""
