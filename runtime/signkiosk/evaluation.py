@@ -1,26 +1,33 @@
 """The accuracy of a model file on labelled data, through the runtime."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from signkiosk.datasets import Sample
 from signkiosk.decision import Prediction
 from signkiosk.errors import InputError
 from signkiosk.labels import NO_SIGN, label_key
 from signkiosk.manifest import Accuracy
+from signkiosk.media.cameras import as_camera
+from signkiosk.media.clips import WHOLE
 from signkiosk.model import Model
 from signkiosk.parallel import in_order
 from signkiosk.scoring import accuracy
+from signkiosk.stream_scoring import Span, StreamScore, score_stream
 
 
 @dataclass(frozen=True)
 class Result:
+    """A sample, and what a model made of it."""
+
     sample: Sample
     prediction: Prediction | InputError
 
     @property
     def answer(self) -> str:
+        """The label, or why there is none."""
         if isinstance(self.prediction, InputError):
             return "unreadable"
         return self.prediction.label or (NO_SIGN if self.prediction.top else "no hand")
@@ -34,8 +41,16 @@ class Result:
 
     @property
     def is_in_top(self) -> bool:
+        """Whether the right label is one of the guesses."""
         guesses = () if isinstance(self.prediction, InputError) else self.prediction.top
         return label_key(self.sample.label or "") in (label_key(guess.label) for guess in guesses)
+
+    def as_json(self) -> dict[str, object]:
+        """As `predict` gives it, with what was expected."""
+        sample, prediction = self.sample, self.prediction
+        answer = {"error": prediction.cause} if isinstance(prediction, InputError) else prediction.as_json()
+        facts = {"source": str(sample.path), "signer": sample.signer, "expected": sample.label, "right": self.is_right}
+        return {**facts, **answer}
 
 
 def answerable(model: Model, samples: Iterable[Sample]) -> list[Sample]:
@@ -52,15 +67,13 @@ def off_list(model: Model, samples: Iterable[Sample]) -> list[Sample]:
     return [sample for sample in samples if sample.label is not None and label_key(sample.label) not in keys]
 
 
-def answered(results: list[Result]) -> Accuracy:
-    """The share of `off_list` samples that got a label all the same."""
-    labelled = [isinstance(one.prediction, Prediction) and one.prediction.label is not None for one in results]
-    return accuracy(sum(labelled), len(labelled), "signs that are not allowed and got an answer")
-
-
 def evaluate(model: Model, samples: Iterable[Sample]) -> Iterator[Result]:
+    """Each sample's result, in order. A whole file gets the answer that `predict` gives."""
+
     def attempt(sample: Sample) -> Result:
         try:
+            if sample.box is None and sample.span == WHOLE:
+                return Result(sample, model.predict(sample.path))
             return Result(sample, model.classify(model.extractor.observe_file(sample.path, sample.box, sample.span)))
         except InputError as error:
             return Result(sample, error)
@@ -68,7 +81,32 @@ def evaluate(model: Model, samples: Iterable[Sample]) -> Iterator[Result]:
     return in_order(attempt, samples, model.graphs)
 
 
-def summarise(results: list[Result]) -> list[Accuracy]:
+def evaluate_streams(model: Model, videos: dict[Path, list[Sample]]) -> Iterator[StreamScore | InputError]:
+    """Each video's score as a stream, in order. Its samples are the signs that should give events."""
+
+    def attempt(path: Path) -> StreamScore | InputError:
+        if as_camera(path.absolute()) is not None:  # it would never end
+            return InputError(path, "is a device, not a video file")
+        stream = model.stream()
+        try:
+            events = list(stream.events(path.absolute()))
+        except InputError as error:
+            return error
+        spans, seconds = spans_of(videos[path]), stream.session.time
+        if late := [span.start for span in spans if span.start > seconds]:
+            return InputError(path, f"lasts {seconds:.1f} s, and a sign is said to start at {late[0]:g} s")
+        return score_stream(events, spans, seconds)
+
+    return in_order(attempt, videos, model.graphs)
+
+
+def spans_of(samples: Iterable[Sample]) -> list[Span]:
+    """The signs among one video's samples."""
+    return [Span(sample.label, *sample.span) for sample in samples if sample.label is not None]
+
+
+def summarise(results: Sequence[Result]) -> list[Accuracy]:
+    """The headline score first."""
     signs = [result for result in results if result.sample.label is not None]
     others = [result for result in results if result.sample.label is None]
     tallies = {
@@ -79,5 +117,22 @@ def summarise(results: list[Result]) -> list[Accuracy]:
     return [accuracy(sum(tally), len(tally), method) for method, tally in tallies.items() if tally]
 
 
-def confusions(results: list[Result]) -> Counter[tuple[str, str]]:
+def answered(results: Sequence[Result]) -> Accuracy:
+    """The share of `off_list` samples that got a label all the same."""
+    labelled = [isinstance(one.prediction, Prediction) and one.prediction.label is not None for one in results]
+    return accuracy(sum(labelled), len(labelled), "signs that are not allowed and got an answer")
+
+
+def scores_by(results: Iterable[Result], group_of: Callable[[Sample], str | None]) -> dict[str, Accuracy]:
+    """The share of right answers in each group, the weakest first. Samples of no group are left out."""
+    tallies = defaultdict(list)
+    for result in results:
+        if group := group_of(result.sample):
+            tallies[group].append(result.is_right)
+    scores = (accuracy(sum(tally), len(tally), group) for group, tally in tallies.items())
+    return {score.method: score for score in sorted(scores, key=lambda score: score.top1)}
+
+
+def confusions(results: Iterable[Result]) -> Counter[tuple[str, str]]:
+    """How often each right label got each wrong answer."""
     return Counter((result.sample.label or NO_SIGN, result.answer) for result in results if not result.is_right)

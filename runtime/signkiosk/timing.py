@@ -28,22 +28,24 @@ PAPERS_MS: dict[str, dict[str, float]] = {
     },
     "clip": {"MobileNetV2 + LSTM": 30.2, "MIPA-ResGCN": 39.1, "SIGNGRAPH": 40.4, "SPOTER": 50, "I3D": 550},
 }
+_FEWEST_RUNS = 5
 
 
 class Latency(NamedTuple):
-    """Milliseconds."""
+    """Milliseconds. A tail is None until there are runs enough for one to lie in it: 20 for p95, 100 for p99."""
 
     p50: float
-    p95: float
-    p99: float
+    p95: float | None
+    p99: float | None
 
     @classmethod
     def of(cls, seconds: Sequence[float]) -> "Latency":
-        return cls(*np.percentile(np.multiply(seconds, 1000), (50, 95, 99)).round(3).tolist())
+        p50, p95, p99 = np.percentile(np.multiply(seconds, 1000), (50, 95, 99)).round(3).tolist()
+        return cls(p50, p95 if len(seconds) >= 20 else None, p99 if len(seconds) >= 100 else None)
 
 
 def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[int, dict[str, Latency]]:
-    """Go round the files, or a drawn sample, for about `seconds`. Returns the runs made and each stage's time."""
+    """Go round the files, or a drawn sample, for `seconds` and at least 5 runs. Returns the runs and the times."""
     extractor = model.extractor
     stages: dict[str, Callable[[Any], Any]] = {
         "decode": (lambda path: list(extractor.read(path))) if isinstance(extractor, ClipExtractor) else extractor.read,
@@ -67,12 +69,13 @@ def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[in
         if run == 0:  # it compiled the graphs
             taken.clear()
             deadline = time.perf_counter() + seconds
-        elif time.perf_counter() > deadline:
+        elif run >= _FEWEST_RUNS and time.perf_counter() > deadline:
             break
     return len(taken["total"]), {name: Latency.of(taken[name]) for name in (*stages, "total") if name in taken}
 
 
 def peak_memory_mb() -> float | None:
+    """Of this process. None on Windows."""
     if sys.platform == "win32":
         return None
     if sys.platform == "linux":  # there `getrusage` starts at the size of whatever started this process
@@ -83,6 +86,7 @@ def peak_memory_mb() -> float | None:
 
 
 def processor() -> str:
+    """The name of this machine's CPU."""
     listing = Path("/proc/cpuinfo")
     lines = listing.read_text().splitlines() if listing.exists() else []
     named = (line.partition(":")[2].strip() for line in lines if line.startswith(("model name", "Model")))

@@ -89,7 +89,8 @@ def test_evaluate_counts_every_failure_as_an_error(tmp_path, shipped):
 def test_bench_reports_stages_memory_and_provider(name, shipped):
     (report,) = records(cli("bench", "--json", "--seconds", 0, "--model", shipped / f"{name}.signkiosk").stdout)
     assert list(report["stages_ms"]) == ["extract", "encode", "head"]
-    assert 0 < report["latency_ms"]["p50"] <= report["latency_ms"]["p99"]
+    assert report["latency_ms"]["p50"] > 0
+    assert (report["runs"], report["latency_ms"]["p95"], report["latency_ms"]["p99"]) == (5, None, None)
     assert report["provider"].endswith("ExecutionProvider")
     assert report["peak_memory_mb"] > 10
     assert "other hardware" in cli("bench", "--seconds", 0).stdout

@@ -1,18 +1,33 @@
 """`signkiosk evaluate`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import signkiosk
 from signkiosk.cli import options, output
-from signkiosk.errors import DataError, InputError
+from signkiosk.errors import DataError
+
+if TYPE_CHECKING:
+    from signkiosk.datasets import DataSet, Sample
+    from signkiosk.reports import Report
 
 
 @click.command()
 @options.data
 @click.option("--part", type=click.Choice(["train", "val", "test"]), help="Only this part of the official split.")
 @click.option("--signer", multiple=True, metavar="NAME", help="Only this signer's samples.")
+@click.option("--stream", is_flag=True, help="Play each video as a kiosk would see it, and score its events.")
+@click.option("--against", type=click.Path(path_type=Path), metavar="FILE", help="Compare with this model, in pairs.")
+@click.option("--per-sample", is_flag=True, help="Also give each sample's answer.")
+@click.option(
+    "--min-accuracy",
+    type=click.FloatRange(0, 1),
+    default=0,
+    metavar="SHARE",
+    help="Exit with status 1 under this accuracy, from 0 to 1.",
+)
 @options.as_json
 @options.model
 def evaluate(
@@ -21,45 +36,84 @@ def evaluate(
     glosses: int | None,
     part: str | None,
     signer: tuple[str, ...],
+    stream: bool,
+    against: Path | None,
+    per_sample: bool,
+    min_accuracy: float,
     as_json: bool,
     model: "signkiosk.Model",
 ) -> None:
     """Measure a model file's accuracy on labelled data."""
-    from tqdm import tqdm
-
-    from signkiosk import evaluation
+    from signkiosk import reports
     from signkiosk.datasets import read_data
-    from signkiosk.scoring import describe
+    from signkiosk.provenance import identity, provenance
+    from signkiosk.scoring import paired_difference
 
+    rival = _load_alike(against) if against else None
     found = read_data(data, no_sign, glosses)
     chosen = [s for s in found.samples if part in (None, s.part) and (not signer or s.signer in signer)]
-    samples = evaluation.answerable(model, chosen)
+    if not chosen:
+        raise DataError(data[0], "no sample is of that part or signer")
+    samples, others = _divide(chosen, model, rival, stream)
     if not samples:
-        cause = "none of its labels is one of the model's" if chosen else "no sample is of that part or signer"
-        raise DataError(data[0], cause)
+        raise DataError(data[0], "none of its labels is one of the model's" + ", and of the other's" * bool(rival))
+    score = reports.on_streams if stream else reports.on_samples
+    report = score(model, samples, others)
+    faults = found.faults + report.faults
+    notes = _notes(found, samples, len(chosen) - len(samples) - len(others), model)
+    record, lines = provenance(model) | report.as_json() | {"failed": len(faults)}, _text(report, per_sample)
+    if per_sample:
+        record["answers"] = report.answers
+    if rival:
+        theirs = score(rival, samples, others)
+        difference = paired_difference(report.is_right, theirs.is_right)
+        record["against"] = identity(rival) | theirs.as_json() | {"paired": difference}
+        lines += [f"against {against}:", *(f"  {line}" for line in theirs.lines), difference.describe()]
+    output.lines(*map(str, faults), *notes, err=True)
+    if as_json:
+        output.json_line(record)
+    else:
+        output.lines(*lines)
+    right, total = sum(report.is_right), len(report.is_right)
+    if not right / max(total, 1) >= min_accuracy:
+        raise click.ClickException(f"{right:,} right of {total:,} is under --min-accuracy {min_accuracy}")
+    raise SystemExit(1 if faults else 0)
+
+
+def _load_alike(path: Path) -> "signkiosk.Model":
+    """With the allow list, device and threads of `--model`."""
+    given = click.get_current_context().params
+    return signkiosk.load(path, allow=given["allow"], device=given["device"], threads=given["threads"])
+
+
+def _divide(
+    chosen: "list[Sample]", model: "signkiosk.Model", rival: "signkiosk.Model | None", stream: bool
+) -> "tuple[list[Sample], list[Sample]]":
+    """The samples that should get their label from each model, and those that should get no answer."""
+    from signkiosk.evaluation import answerable, off_list
+
+    narrowed = len(model.labels) < len(model.manifest.labels)
+    others = off_list(model, chosen) if narrowed or stream else []
+    return answerable(rival or model, answerable(model, chosen)), others
+
+
+def _notes(found: "DataSet", samples: "list[Sample]", left_out: int, model: "signkiosk.Model") -> list[str]:
     notes = list(found.notes)
-    others = evaluation.off_list(model, chosen) if len(model.labels) < len(model.manifest.labels) else []
-    if skipped := len(chosen) - len(samples) - len(others):
-        notes.append(f"{skipped:,} samples are left out: the model lacks their labels, or allows only a twin")
+    if left_out:
+        notes.append(f"{left_out:,} samples are left out: a model lacks their labels, or allows only a twin")
     if found.missing:
         notes.append(f"{found.missing.total():,} videos are missing from the download")
     if trained_on := {s.origin for s in samples if s.part != "test"} & {c.name for c in model.manifest.data}:
         notes.append(f"the model was trained on {', '.join(sorted(trained_on))}: a score on those samples flatters")
+    return notes
 
-    both = samples + others
-    results = list(tqdm(evaluation.evaluate(model, both), total=len(both), disable=None, leave=False))
-    faults = found.faults + [r.prediction for r in results if isinstance(r.prediction, InputError)]
-    output.lines(*map(str, faults), *notes, err=True)
-    results, other_results = results[: len(samples)], results[len(samples) :]
-    scores, confused = evaluation.summarise(results), evaluation.confusions(results).most_common(10)
-    if others:
-        scores.append(evaluation.answered(other_results))
-    if as_json:
-        pairs = [{"label": label, "answer": answer, "count": count} for (label, answer), count in confused]
-        headline = {"accuracy": scores[0].top1, "samples": scores[0].samples, "interval": scores[0].interval}
-        output.json_line({**headline, "scores": scores, "most_confused": pairs, "failed": len(faults)})
-    else:
-        output.lines(*map(describe, scores))
-        if confused:
-            output.lines("most confused:", *output.wrapped(f"{a} as {b} ({n})" for (a, b), n in confused))
-    raise SystemExit(1 if faults else 0)
+
+def _text(report: "Report", per_sample: bool) -> list[str]:
+    lines = [
+        f"{answer['source']}\t{answer['expected'] or '-'}\t{answer.get('label') or '-'}"
+        for answer in (report.answers if per_sample else ())
+    ]
+    lines += report.lines
+    for heading, items in report.lists.items():
+        lines += [f"{heading}:", *output.wrapped(items)] if items else []
+    return lines

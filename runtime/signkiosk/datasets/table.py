@@ -12,19 +12,21 @@ from signkiosk.datasets.samples import PART_NAMES, DataSet, Sample
 from signkiosk.datasets.text import read_rows
 from signkiosk.errors import DataError, InputError
 from signkiosk.labels import label_key, tidy
+from signkiosk.media.clips import WHOLE
 
 ROBOFLOW_CLASSES, ROBOFLOW_BOXES = "_classes.csv", "_annotations.csv"
 
 _EDGES = ("left", "top", "right", "bottom")
 _SIGNERS = ("signer", "signer id", "participant id")  # the first that a row has counts
 _COLUMNS = {
-    **{name: name for name in ("path", "label", "split", *_SIGNERS, *_EDGES)},
+    **{name: name for name in ("path", "label", "split", "start", "end", *_SIGNERS, *_EDGES)},
     **dict.fromkeys(("file", "filename", "file name"), "path"),
     **dict.fromkeys(("class", "gloss"), "label"),
 }
 _BOX_COLUMNS = _COLUMNS | dict(zip(("xmin", "ymin", "xmax", "ymax"), _EDGES, strict=True))
 _FILENAME, _UNLABELLED = "filename", "Unlabeled"
 _PIXELS = re.compile(r"(-?\d{1,6})(?:[.,](?:\d{1,2}|\d{4,}))?")  # 1,240 is ambiguous
+_SECONDS = re.compile(r"\d{1,6}(?:\.\d*|,\d{1,2}|,\d{4,})?|\.\d+|0,\d+")
 _FLAG = re.compile(r"([01])(?:[.,]0*)?")
 
 
@@ -68,7 +70,19 @@ def _sample(row: dict[str, str]) -> Sample:
     split = row.get("split", "").lower()
     if split and split not in PART_NAMES:
         raise ValueError(f"the split {split!r} is not train, val or test")
-    return Sample(Path(row["path"]), row["label"], tidy(signer) or None, _box(row), part=PART_NAMES.get(split))
+    return Sample(Path(row["path"]), row["label"], tidy(signer) or None, _box(row), _span(row), PART_NAMES.get(split))
+
+
+def _span(row: dict[str, str]) -> tuple[float, float]:
+    ends = []
+    for column, default in zip(("start", "end"), WHOLE, strict=True):
+        if (text := row.get(column)) and not _SECONDS.fullmatch(text):
+            raise ValueError(f"{column} is {text!r}; write seconds from the clip's start, such as 12.5")
+        ends.append(float(text.replace(",", ".")) if text else default)
+    start, end = ends
+    if end <= start:
+        raise ValueError("the end must be after the start")
+    return start, end
 
 
 def _class_column(cell: str) -> str | None:
