@@ -23,11 +23,15 @@ lint: .venv/.workstation
 bench: .venv-peers/.ready models/letters.signkiosk models/words.signkiosk
 	$(BIN)/python -m benchmarks.speed
 
+# TensorFlow's cuDNN and onnxruntime's overwrite each other, so each has an environment of its own.
 gpu-check:
-	test -d .venv-gpu || $(PYTHON) -m venv .venv-gpu
-	.venv-gpu/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[gpu,train,dev]' 'tensorflow[and-cuda]'
-	.venv-gpu/bin/python -m pytest tests/test_gpu.py -rs
-	.venv-gpu/bin/python -m benchmarks.gpu
+	test -d .venv-gpu-train || $(PYTHON) -m venv .venv-gpu-train
+	.venv-gpu-train/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[cpu,train]' 'tensorflow[and-cuda]'
+	.venv-gpu-train/bin/python -m benchmarks.gpu train
+	test -d .venv-gpu-run || $(PYTHON) -m venv .venv-gpu-run
+	.venv-gpu-run/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[gpu,train,dev]'
+	.venv-gpu-run/bin/python -m pytest tests/test_gpu.py -rs
+	.venv-gpu-run/bin/python -m benchmarks.gpu
 
 models/%.signkiosk: export/signkiosk_export/shipped/%.head .venv/.workstation
 	$(BIN)/signkiosk export $* --out $@

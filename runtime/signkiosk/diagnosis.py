@@ -5,7 +5,6 @@ import os
 import platform
 from collections.abc import Iterator
 from importlib import metadata
-from pathlib import Path
 from typing import NamedTuple
 
 from signkiosk.errors import SignkioskError
@@ -21,6 +20,7 @@ _RIVALS = {
         "opencv-contrib-python-headless",
     ),
 }
+_CUDNN_WHEELS = ("nvidia-cudnn-cu12", "nvidia-cudnn-cu13")
 _OTHERS = ("signkiosk", "numpy", "pillow", "pillow-heif", "starlette", "keras", "tensorflow", "tf2onnx")
 
 
@@ -37,6 +37,9 @@ def diagnose() -> Iterator[Finding]:
         yield Finding(name, _version(name) or "not installed")
     libraries = [_library(module, wheels) for module, wheels in _RIVALS.items()]
     yield from libraries
+    if len(clashing := [wheel for wheel in _CUDNN_WHEELS if _version(wheel)]) > 1:
+        remedy = "keep tensorflow[and-cuda] and signkiosk[gpu] in two environments, and make both anew"
+        yield Finding("cudnn", f"{' and '.join(clashing)} overwrite each other", remedy)
     if not any(finding.remedy for finding in libraries):
         yield from _providers()
         yield from _cameras()
@@ -86,16 +89,11 @@ def _providers() -> Iterator[Finding]:
 
 def _cameras() -> Iterator[Finding]:
     from signkiosk.media.cameras import Camera
+    from signkiosk.media.devices import camera_addresses
 
-    if platform.system() == "Linux":  # a camera has several nodes, and its first gives the frames
-        nodes = [
-            path.parent for path in sorted(Path("/sys/class/video4linux").glob("*/index")) if int(path.read_text()) == 0
-        ]
-        addresses: list[int | str] = [f"/dev/{node.name}" for node in nodes]
-    else:
-        addresses = [0]
-    if not addresses:
-        yield Finding("camera", "none found; `serve` can use a browser's, and `live` a stream or a file")
+    if not (addresses := camera_addresses()):
+        others = "`serve` can use a browser's, and `live` a stream or a file"
+        yield Finding("camera", f"none found; {others}; push a Raspberry Pi camera's frames to model.stream()")
     for address in addresses:
         camera = Camera(address)
         if isinstance(address, str) and not os.access(address, os.R_OK | os.W_OK):

@@ -104,6 +104,9 @@ class Model:
                 return source, self.predict(source, top)
             except InputError as error:
                 return source, error
+            except MemoryError:
+                name = "array" if isinstance(source, np.ndarray) else source
+                return source, InputError(name, "there is not enough memory for it")
 
         one = isinstance(sources, str | os.PathLike) or (isinstance(sources, np.ndarray) and sources.ndim < 4)
         return in_order(attempt, _expanded([sources] if one else sources), self.graphs)  # type: ignore[list-item, arg-type]

@@ -38,8 +38,6 @@ class Recogniser:
         outputs = self.head.graphs.session(HEAD).get_outputs()
         if [output.shape[1:] for output in outputs] != [[self.manifest.outputs]]:
             raise ModelError(path, f"its {len(self.manifest.labels)} labels do not match the outputs of its head")
-        if self.graphs.on_gpu:
-            self.graphs.warm_up()
 
     @property
     def setup(self) -> ReaderSetup:

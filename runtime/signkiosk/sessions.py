@@ -2,12 +2,14 @@
 
 import contextlib
 import copy
+import ctypes
 import io
 import logging
 import os
 import threading
+import weakref
 from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 import onnxruntime
@@ -18,6 +20,8 @@ from signkiosk.errors import ModelError, SetupError, UsageError
 Device = Literal["auto", "cpu", "cuda"]
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_DETECTORS = ("palm", "face")
+"""They stay on the CPU. Their input changes size all the time, and on CUDA each change rebuilds every convolution."""
 _USUAL_SIDE = 192
 _MAX_DEFAULT_THREADS = 4  # these networks are too small to gain from more
 
@@ -27,6 +31,28 @@ onnxruntime.disable_telemetry_events()  # for Windows's tracing, which ignores O
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Compiled:
+    """The sessions of one process, by graph and number of threads."""
+
+    everywhere: ClassVar["weakref.WeakSet[_Compiled]"] = weakref.WeakSet()
+
+    def __init__(self) -> None:
+        self.sessions: dict[tuple[str, int], Any] = {}
+        self.lock = threading.Lock()
+        self.everywhere.add(self)
+
+    @classmethod
+    def abandon_all(cls) -> None:
+        """A forked child has none of its parent's threads. To free a session would wait for them for ever."""
+        for compiled in cls.everywhere:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(compiled.sessions))
+            compiled.sessions, compiled.lock = {}, threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_Compiled.abandon_all)
 
 
 class Graphs:
@@ -45,18 +71,16 @@ class Graphs:
             raise UsageError(f"threads must be 1 or more, not {threads}")
         self.threads = threads or min(usable_cores(), _MAX_DEFAULT_THREADS)
         self._graphs, self._source = graphs, source
-        self._sessions: dict[tuple[str, int], Any] = {}
-        self._lock = threading.Lock()
+        self._compiled = _Compiled()
         self._caller = threading.local()
         self.provider = _CPU
         if device == "cuda" or (device == "auto" and _CUDA in onnxruntime.get_available_providers()):
-            fault = cuda_fault(min(graphs.values(), key=len))
-            if fault is None:
-                self.provider = _CUDA
-            elif device == "cuda":
-                raise SetupError(f"CUDA cannot be used: {fault}; or pass --device cpu")
-            else:
+            self.provider = _CUDA
+            if fault := self._cuda_fault():
+                if device == "cuda":
+                    raise SetupError(f"CUDA cannot be used: {fault}; or pass --device cpu")
                 log.warning("running on the CPU, as CUDA cannot be used: %s", fault)
+                self.provider, self._compiled = _CPU, _Compiled()
 
     @property
     def on_gpu(self) -> bool:
@@ -81,45 +105,50 @@ class Graphs:
 
     def run(self, name: str, inputs: Inputs) -> list[Array]:
         """The outputs of one graph."""
-        session = self.session(name)
+        session, on_gpu = self.session(name), self._provider_of(name) == _CUDA
         try:
-            outputs: list[Array] = _run_bound(session, inputs) if self.on_gpu else session.run(None, inputs)
+            outputs: list[Array] = _run_bound(session, inputs) if on_gpu else session.run(None, inputs)
         except Exception as error:  # onnxruntime's errors have no narrower base
             raise ModelError(self._source, f"graph {name} failed: {error}") from error
         return outputs
 
-    def warm_up(self) -> None:
-        """Run each graph once. CUDA loads its kernels on first use, which would stall a visitor's first frames."""
-        for name in self._graphs:
-            self.run(name, {entry.name: _zeros(entry) for entry in self.session(name).get_inputs()})
-
     def session(self, name: str) -> Any:
-        alone = self.on_gpu or self.kept_to_this_thread
-        key = name, 1 if alone else self.threads
-        with self._lock:
-            if key not in self._sessions:
+        provider, compiled = self._provider_of(name), self._compiled
+        key = name, 1 if provider == _CUDA or self.kept_to_this_thread else self.threads
+        with compiled.lock:
+            if key not in compiled.sessions:
                 try:
-                    self._sessions[key] = _compile(self._graphs[name], self.provider, key[1])
+                    compiled.sessions[key] = _compile(self._graphs[name], provider, key[1])
                 except Exception as error:
                     raise ModelError(self._source, f"graph {name} cannot be loaded: {error}") from error
-            return self._sessions[key]
+            return compiled.sessions[key]
 
+    def _provider_of(self, name: str) -> str:
+        return _CPU if name in _DETECTORS else self.provider
 
-def cuda_fault(graph: bytes) -> str | None:
-    """Why CUDA cannot run `graph`, with the remedy. A provider can be listed and still fail to load."""
-    if _CUDA not in onnxruntime.get_available_providers():
-        return "this onnxruntime has no CUDA provider; uninstall it, then install signkiosk[gpu]"
-    remedy = "check that `nvidia-smi` shows a GPU and that signkiosk[gpu] brought CUDA and cuDNN"
-    if hasattr(onnxruntime, "preload_dlls"):  # a Jetson's older build links to the system's libraries
-        with contextlib.redirect_stdout(io.StringIO()):  # it prints each failure among our results
-            onnxruntime.preload_dlls()
-    onnxruntime.set_default_logger_severity(4)
-    try:
-        if _CUDA in _compile(graph, _CUDA, 1).get_providers():
-            return None
-    except Exception as error:
-        return f"{' '.join(str(error).split())[-240:]}; {remedy}"
-    return f"the CUDA provider's libraries or the driver did not load; {remedy}"
+    def _cuda_fault(self) -> str | None:
+        """Why CUDA cannot run the graphs, with the remedy.
+
+        Each is run once: a provider can be listed and not load, and cuDNN loads only for the first convolution.
+        That also spares a visitor's first frames the wait for CUDA's kernels.
+        """
+        if _CUDA not in onnxruntime.get_available_providers():
+            return "this onnxruntime has no CUDA provider; uninstall it, then install signkiosk[gpu]"
+        remedy = "check that `nvidia-smi` shows a GPU, with a driver for the CUDA that signkiosk[gpu] brought"
+        onnxruntime.set_default_logger_severity(4)
+        # Failures to preload are printed, and so is the fallback to the CPU, which 1.21 cannot be told to skip.
+        with contextlib.redirect_stdout(io.StringIO()):
+            if hasattr(onnxruntime, "preload_dlls"):  # a Jetson's older build links to the system's libraries
+                onnxruntime.preload_dlls()
+            try:
+                for name in self._graphs:
+                    session = self.session(name)
+                    if self._provider_of(name) not in session.get_providers():
+                        return f"the CUDA provider's libraries or the driver did not load; {remedy}"
+                    self.run(name, {entry.name: _zeros(entry) for entry in session.get_inputs()})
+            except ModelError as error:
+                return f"{error.cause[-240:]}; {remedy}"
+        return None
 
 
 def _run_bound(session: Any, inputs: Inputs) -> list[Array]:
@@ -136,9 +165,10 @@ def _run_bound(session: Any, inputs: Inputs) -> list[Array]:
 
 
 def _zeros(entry: Any) -> Array:
-    """An input of one batch. A length that may vary is a detector's height or width."""
+    """An input of one batch. Another length that may vary, such as a detector's width, gets a usual one."""
     shape = [length if isinstance(length, int) else _USUAL_SIDE for length in entry.shape[1:]]
-    return np.zeros((1, *shape), np.uint8 if entry.type == "tensor(uint8)" else np.float32)
+    kind = entry.type.removeprefix("tensor(").removesuffix(")")
+    return np.zeros((1, *shape), "float32" if kind == "float" else kind)
 
 
 def _compile(graph: bytes, provider: str, threads: int) -> Any:
@@ -148,9 +178,9 @@ def _compile(graph: bytes, provider: str, threads: int) -> Any:
     # Threads may spin between the nodes of one run, but sleep between frames.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.load_model_format", "ONNX")
-    # The detectors take any size, and by default cuDNN would try out all its algorithms on each new one.
+    # By default cuDNN would try out all its algorithms on each new size of batch.
     settings = {"cudnn_conv_algo_search": "HEURISTIC"} if provider == _CUDA else {}
-    # Left on, the fallback prints to standard output and carries on with the CPU.
+    # Left on, the fallback carries on with the CPU in silence.
     session = onnxruntime.InferenceSession(graph, options, providers=[(provider, settings)], enable_fallback=0)
     session.disable_fallback()
     return session

@@ -16,7 +16,7 @@ class Quick(Camera):
 
 
 class Device:
-    """Opens as OpenCV's capture does. Each opening runs the next script: a generator of frames."""
+    """Opens as `Capture` does. Each opening runs the next script: a generator of frames."""
 
     def __init__(self, *scripts):
         self.scripts, self.released = iter(scripts), threading.Event()
@@ -27,7 +27,7 @@ class Device:
         class Capture:
             def read(self):
                 time.sleep(0.005)
-                return None, next(frames, None)
+                return next(frames, None)
 
             def release(self):
                 device.released.set()
@@ -81,3 +81,12 @@ def test_a_camera_must_prove_a_first_frame_and_its_password_is_not_shown():
 def test_live_names_a_source_that_is_not_there():
     assert "camera /dev/video-absent: cannot be opened" in cli("live", "/dev/video-absent", status=1).stderr
     assert "absent.mp4: no such file" in cli("live", "absent.mp4", status=1).stderr
+
+
+def test_a_camera_that_is_slow_to_start_is_waited_for_when_it_comes_back_too():
+    def slow():
+        time.sleep(1.2)
+        yield from working(shape=(9, 9, 3))
+
+    frames = Quick(0, opener=Device(working(5), slow())).frames()
+    assert any(frame and frame.picture.shape == (9, 9, 3) for frame in itertools.islice(frames, 100))

@@ -132,16 +132,12 @@ def test_real_pictures_and_clips(real_data, letters, shipped):
     assert signkiosk.load(shipped / "words.signkiosk").predict(real_data / "wlasl100/videos/69241.mp4").label == "book"
 
 
-@pytest.mark.parametrize("name", ["letters", "words"])
-def test_the_gpu_s_warm_up_and_bound_runs_give_the_same_answers_on_a_cpu(shipped, name, monkeypatch):
-    def answer():
-        model = signkiosk.load(shipped / f"{name}.signkiosk", device="cpu")
-        compiled = {graph for graph, _ in model.graphs._sessions}
-        seen = model.extractor.observe([(hand("y"), 0.0), (hand("y"), 0.1)] if model.reads_clips else hand("y"))
-        return compiled, model.head.logits(seen)
+def test_an_input_that_exhausts_memory_does_not_end_the_batch(monkeypatch):
+    model = signkiosk.load()
 
-    _, plain = answer()
-    monkeypatch.setattr(sessions.Graphs, "on_gpu", True)
-    compiled, bound = answer()
-    assert compiled == {"head", "palm", "hand", "face"}
-    np.testing.assert_allclose(bound, plain, atol=1e-3)
+    def observe(picture, observe=model.extractor.observe):
+        return np.empty(2**60, np.uint8) if len(picture) == 1 else observe(picture)
+
+    monkeypatch.setattr(model.extractor, "observe", observe)
+    (_, error), (_, prediction) = model.predict_many([np.zeros((1, 1), np.uint8), drawn.draw("l")])
+    assert (error.cause, prediction.label) == ("there is not enough memory for it", "l")

@@ -77,18 +77,22 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(trained, pi
     where, run = tmp_path / "scheduler.json", tmp_path / "run"
     common = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", where)
     cluster = [start("distributed.cli.dask_scheduler", "--port", 0, *common)]
-    cluster += [start("distributed.cli.dask_worker", "--nthreads", 1, "--no-nanny", *common) for _ in range(2)]
+    cluster += [start("distributed.cli.dask_worker", "--nthreads", 1, "--memory-limit", "4GB", *common) for _ in "12"]
     try:
         wait_for(lambda: where.exists() and where.read_text().endswith("}"))
         address = json.loads(where.read_text())["address"]
         cluster.append(training := start("signkiosk", *arguments(pictures, run, "--scheduler", address)))
-        busy = psutil.Process(cluster[1].pid)
-        wait_for(lambda: training.poll() or any("tensorflow" in part.path for part in busy.memory_maps()))
-        busy.kill()
+        nanny = psutil.Process(cluster[1].pid)
+
+        def busy():
+            return [one for one in nanny.children() if any("tensorflow" in part.path for part in one.memory_maps())]
+
+        wait_for(lambda: training.poll() or busy())
+        busy()[0].kill()
         assert training.wait(240) == 0
     finally:
         for member in cluster:
-            member.kill()
+            member.kill()  # a nanny's worker ends with it
             member.wait()
     assert_same_results(run, trained("letters")[0], 1e-3)
 

@@ -3,19 +3,19 @@
 import logging
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
 
 from signkiosk.arrays import Picture
 from signkiosk.errors import InputError
 from signkiosk.media.clips import Frame
+from signkiosk.media.devices import Capture, is_stream, lasting_address
 
 log = logging.getLogger(__name__)
 
@@ -28,18 +28,11 @@ def as_camera(source: int | str | os.PathLike[str]) -> int | str | None:
     return name if "://" in name or name.startswith("/dev/") or Path(name).is_char_device() else None
 
 
-def open_capture(address: int | str, size: tuple[int, int] | None) -> Any:
-    capture = cv2.VideoCapture(address)
-    if size:
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
-    return capture
-
-
 class Camera:
     """Reads on a thread of its own, since a driver may block for ever. Such a thread is left behind."""
 
-    first_frame_seconds = 10.0
+    first_frame_seconds = 30.0
+    """Some cameras take 12 s on Windows."""
     silent_seconds = 2.0
     frozen_seconds = 5.0
     """A sensor has noise, so frames that are the same for this long come from a driver that repeats itself."""
@@ -49,16 +42,18 @@ class Camera:
         self,
         address: int | str,
         size: tuple[int, int] | None = None,
-        opener: Callable[..., Any] = open_capture,
+        opener: Callable[[int | str, tuple[int, int] | None], Capture] = Capture,
     ) -> None:
         self.name = f"camera {re.sub(r'(?<=://)[^/]*@|[?].*', '', str(address))}"  # without passwords
         self.dropped = 0
         self.lost = False
-        self._open = partial(opener, address, size)
+        self._open = partial(opener, lasting_address(address), size)
+        # macOS can ask for the user's permission only from the main thread.
+        self._opens_first_on_caller = sys.platform == "darwin" and not is_stream(address)
         self._started = time.monotonic()
         self._arrived = threading.Condition()
         self._newest: Frame | None = None
-        self._fresh = self._changed = 0.0
+        self._fresh = self._changed = self._connected = 0.0
         self._sample: Picture = np.zeros(0)
         self._reader: threading.Thread | None = None
 
@@ -67,10 +62,10 @@ class Camera:
 
     def frames(self) -> Generator[Frame | None, None, None]:
         """For ever. None comes when there was no frame for a moment; `lost` then says if that is serious."""
-        reader = self._connect()
+        reader = self._connect(self._open() if self._opens_first_on_caller else None)
         try:
             while not (frame := self._take()):
-                if self.now() > self.first_frame_seconds or not reader.is_alive():
+                if not self._is_starting():
                     hint = "check that it is connected and free; push a Raspberry Pi camera's frames to model.stream()"
                     raise InputError(self.name, f"cannot be opened, or gives no frames; {hint}")
             back_off = retry = 0.0
@@ -78,7 +73,7 @@ class Camera:
                 self.lost = not frame and (self.lost or self.now() - self._fresh > self.silent_seconds)
                 if not self.lost:
                     back_off = retry = 0.0
-                elif self.now() >= retry:
+                elif self.now() >= retry and not self._is_starting():
                     back_off = min(2 * back_off or self.silent_seconds / 2, self.longest_back_off)
                     retry = self.now() + back_off
                     self._connect()
@@ -89,10 +84,17 @@ class Camera:
             reader.join(1)
             log.info("%s: %d frames were dropped to keep up", self.name, self.dropped)
 
-    def _connect(self) -> threading.Thread:
-        self._reader = threading.Thread(target=self._read, args=(self._reader,), name=self.name, daemon=True)
+    def _connect(self, capture: Capture | None = None) -> threading.Thread:
+        self._connected = self.now()
+        self._reader = threading.Thread(target=self._read, args=(self._reader, capture), name=self.name, daemon=True)
         self._reader.start()
         return self._reader
+
+    def _is_starting(self) -> bool:
+        """Whether the reader may yet give its first frame, or has just given it."""
+        alive = self._reader is not None and self._reader.is_alive()
+        waiting = self._fresh <= self._connected and self.now() - self._connected < self.first_frame_seconds
+        return (alive and waiting) or self._newest is not None
 
     def _take(self) -> Frame | None:
         with self._arrived:
@@ -100,12 +102,12 @@ class Camera:
             frame, self._newest = self._newest, None
         return frame
 
-    def _read(self, earlier: threading.Thread | None) -> None:
+    def _read(self, earlier: threading.Thread | None, capture: Capture | None) -> None:
         if earlier:
             earlier.join(self.silent_seconds / 4)  # a device opens only once
-        capture = self._open()
+        capture = capture or self._open()
         try:
-            while self._reader is threading.current_thread() and (picture := capture.read()[1]) is not None:
+            while self._reader is threading.current_thread() and (picture := capture.read()) is not None:
                 if not self._is_frozen(picture):
                     with self._arrived:
                         self.dropped += self._newest is not None
