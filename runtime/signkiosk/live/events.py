@@ -5,6 +5,7 @@ from typing import Literal
 
 from signkiosk.head import Guess
 from signkiosk.perception import Problem
+from signkiosk.readers.base import Candidate
 
 EventKind = Literal[
     "sign", "word", "answer", "not_understood", "undo", "clear",
@@ -30,6 +31,12 @@ class Event:
     """The best guesses first."""
     reason: Reason | None = None
     """Why something was not understood."""
+
+    @classmethod
+    def about(cls, kind: EventKind, time: float, found: Candidate, reason: Reason | None = None) -> "Event":
+        """An event that reports a letter, a sign or a word."""
+        guessed = found.prediction
+        return cls(kind, time, guessed.label, guessed.confidence, found.start, found.end, guessed.top, reason)
 
     def as_json(self) -> dict[str, object]:
         """As it is on standard output and on the socket."""

@@ -6,44 +6,24 @@ Every change to them also queues an event, so the screen and a listener cannot d
 import math
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from signkiosk.head import Guess, Prediction
 from signkiosk.labels import DELETE, SPACE, label_key
-from signkiosk.live.events import Event, EventKind, Reason
+from signkiosk.live.answers import answer_from_sign, answer_from_word
+from signkiosk.live.events import Event, Reason
+from signkiosk.live.state import CameraState, State
 from signkiosk.live.timeouts import Timeouts
 from signkiosk.live.transcript import Transcript
 from signkiosk.live.visits import Visit
 from signkiosk.perception import Presence, Problem
 from signkiosk.readers.base import Candidate, Reader, Retraction
-from signkiosk.readers.step import MAX_LETTERS, Step, StepKind
+from signkiosk.readers.step import MAX_LETTERS, Step
 
 STALL_S = 1.5
 """Without a frame for this long, a half-seen sign is forgotten."""
 
 _PROBLEMS_KEPT = 300  # frames
-
-CameraState = Literal["waiting", "ok", "lost"]
-
-
-class State(NamedTuple):
-    """All that the visitor's screen may show. It never holds an entry of a list."""
-
-    camera: CameraState
-    present: bool
-    transcript: str
-    choices: tuple[str, ...]
-    """The guesses that the visitor may pick from."""
-    reason: Reason | None
-    """Why the last attempt was not understood."""
-    step: StepKind
-    prompt: str
-    menu: tuple[str, ...]
-    digits: int
-    spelling: bool
-    """Whether signs are letters, which join into a word."""
-    paused: bool
 
 
 class Session:
@@ -103,7 +83,7 @@ class Session:
         if presence.from_motion and self.reader.active:
             self._touch()
         if self._visit.update(presence, time):
-            self._emit("arrive")
+            self._emit(Event("arrive", self.time))
         self._accept(candidates)
         if self._visit.has_left(time):
             self._end_visit(answer=True)
@@ -122,7 +102,7 @@ class Session:
         """The source has failed. The word may be incomplete, so it is no answer."""
         if self.camera == "ok":
             self.camera, self.time = "lost", max(time, self.time)
-            self._emit("camera_lost")
+            self._emit(Event("camera_lost", self.time))
             self._interrupt()
 
     # What the application and the visitor do.
@@ -184,7 +164,7 @@ class Session:
             self._last_input = time  # the visitor may not have paused at all
         self.time = self._last_frame = time
         if self.camera == "lost":
-            self._emit("camera_back")
+            self._emit(Event("camera_back", self.time))
         self.camera = "ok"
 
     def _interrupt(self) -> None:
@@ -196,7 +176,7 @@ class Session:
     def _end_visit(self, *, answer: bool) -> None:
         if self._visit.present:
             self._close_word(answer=answer)
-            self._emit("leave")
+            self._emit(Event("leave", self.time))
             self._paused = False
         self._visit, self._transcript = Visit(self._timeouts), Transcript()
         self._unsure = self._reason = None
@@ -225,36 +205,38 @@ class Session:
             if self._paused or candidate.start <= self._ignore_until:
                 continue
             if not self._visit.present:
-                self._emit("arrive")
+                self._emit(Event("arrive", self.time))
             self._visit.confirm(self.time)
             self._last_input = self.time
             if candidate.label:
                 self._add(candidate)
             else:
                 self._unsure = candidate
-                self._refuse(candidate, self._problem_during(candidate) or "unsure")
+                self._emit(Event.about("not_understood", self.time, candidate, self._problem_during(candidate)))
 
     def _add(self, sign: Candidate) -> None:
         self._unsure = self._reason = None
-        key = label_key(sign.label)
-        edits = self._spelling and key in (SPACE, DELETE)
+        edits = self._spelling and label_key(sign.label) in (SPACE, DELETE)
         if self._step.kind != "free" and not self._transcript.letters and not edits:
             self._clear_text()  # a new attempt at the answer
-        self._emit("sign", sign)
-        if not self._spelling:
+        self._emit(event := Event.about("sign", self.time, sign))
+        if self._spelling:
+            self._spell(sign)
+        else:
             self._transcript.add_word(sign)
             if self._step.menu:
-                self._answer_from_menu(sign)
-        elif key == DELETE:
+                self._emit(answer_from_sign(event, self._step))
+
+    def _spell(self, letter: Candidate) -> None:
+        key, letters = label_key(letter.label), self._transcript.letters
+        if key == DELETE:
             self._take_back()
-        elif key == SPACE and self._step.kind == "free":
-            self._close_word(answer=True)
         elif key != SPACE:
-            self._transcript.letters.append(sign)
-        elif self._transcript.letters:
-            self._transcript.letters.append(
-                Candidate(Prediction(" ", sign.prediction.confidence), sign.start, sign.end)
-            )
+            letters.append(letter)
+        elif self._step.kind == "free":
+            self._close_word(answer=False)
+        elif letters:  # an answer may have several words
+            letters.append(Candidate(Prediction(" ", letter.prediction.confidence), letter.start, letter.end))
         if len(self._transcript.letters) >= MAX_LETTERS:
             self._close_word(answer=True)
 
@@ -264,12 +246,12 @@ class Session:
 
     def _take_back(self) -> None:
         if label := self._transcript.undo():
-            self._queue.append(Event("undo", self.time, label))
+            self._emit(Event("undo", self.time, label))
 
     def _clear_text(self) -> None:
         if self._transcript.text:
             self._transcript = Transcript()
-            self._emit("clear")
+            self._emit(Event("clear", self.time))
 
     def _finish_word(self) -> None:
         self._accept(self.reader.flush())
@@ -279,47 +261,18 @@ class Session:
         if not (letters := self._transcript.letters):
             return
         final = self.reader.transcribe(letters)
-        word = Candidate(Prediction(*final, (final,)), letters[0].start, letters[-1].end)
         self._transcript.close_word(final)
         self.reader.commit()
         self._unsure = self._reason = None
-        self._emit("word", word)
+        self._emit(word := Event("word", self.time, *final, letters[0].start, letters[-1].end, (final,)))
         if answer and self._step.kind != "free":
-            self._answer_with_word(word, letters)
+            self._emit(answer_from_word(word, letters, self._step, self.reader))
 
-    # Answers.
-
-    def _answer_with_word(self, word: Candidate, letters: list[Candidate]) -> None:
-        refused = replace(word, prediction=Prediction(None, 0.0))
-        if self._step.entries:
-            word = replace(word, prediction=self.reader.match(letters))
-        if self._step.digits and len(word.label) != self._step.digits:
-            self._refuse(refused, "wrong_length")
-        elif not word.label:
-            self._refuse(refused, "not_on_list" if self._step.entries else "unsure")
-        else:
-            self._emit("answer", word)
-
-    def _answer_from_menu(self, sign: Candidate) -> None:
-        """In the application's own spelling, which may differ from the model's in case."""
-        written = {label_key(entry): entry for entry in self._step.menu}
-        top = tuple(Guess(written.get(label_key(label), label), share) for label, share in sign.prediction.top)
-        prediction = replace(sign.prediction, label=written[label_key(sign.label)], top=top)
-        self._emit("answer", replace(sign, prediction=prediction))
-
-    def _refuse(self, attempt: Candidate, reason: Reason) -> None:
-        self._reason = reason
-        self._emit("not_understood", attempt, reason)
-
-    def _problem_during(self, attempt: Candidate) -> Problem | None:
-        """The state of most of its frames."""
+    def _problem_during(self, attempt: Candidate) -> Reason:
+        """What was wrong with most of its frames, if anything."""
         problems = Counter(problem for time, problem in self._problems if attempt.start <= time <= attempt.end)
-        return max(problems, key=problems.__getitem__, default=None)
+        return max(problems, key=problems.__getitem__, default=None) or "unsure"
 
-    def _emit(self, kind: EventKind, about: Candidate | None = None, reason: Reason | None = None) -> None:
-        if about is None:
-            self._queue.append(Event(kind, self.time))
-        else:
-            found = about.prediction
-            event = Event(kind, self.time, found.label, found.confidence, about.start, about.end, found.top, reason)
-            self._queue.append(event)
+    def _emit(self, event: Event) -> None:
+        self._reason = event.reason or self._reason
+        self._queue.append(event)

@@ -12,8 +12,9 @@ from signkiosk.head import Prediction
 from signkiosk.live.clock import ClockCheck
 from signkiosk.live.events import Event
 from signkiosk.live.framing import Framing, Zone
-from signkiosk.live.session import STALL_S, Session, State
+from signkiosk.live.session import STALL_S, Session
 from signkiosk.live.sources import LiveSource, play
+from signkiosk.live.state import State
 from signkiosk.live.timeouts import Timeouts
 from signkiosk.media.clips import Frame
 from signkiosk.media.pacing import Pacer

@@ -13,7 +13,7 @@ import numpy as np
 from signkiosk.arrays import Picture
 from signkiosk.errors import InputError
 from signkiosk.live.events import Event
-from signkiosk.live.session import State
+from signkiosk.live.state import State
 from signkiosk.live.stream import Overlay, Stream
 from signkiosk.media.clips import Frame
 from signkiosk.media.scaling import resize
