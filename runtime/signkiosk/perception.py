@@ -108,7 +108,7 @@ class HandPerception:
             surely_someone=sure_hand or (near_face and tracked.sure_of_face),
             moved=tracked.moved,
             appearance=self._new_appearance(picture, tracked) if near_face else None,
-            problem=_problem(picture, raised["points"]) if len(raised) else None,
+            problem=problem_with(picture, raised["points"]) if len(raised) else None,
         )
         return Perceived(record, presence, [hand.points[:, :2] for hand in tracked.hands.values()])
 
@@ -146,8 +146,8 @@ def appearance(picture: Picture, face: RotatedRoi) -> Appearance | None:
     return Appearance(face, histogram / len(colours))
 
 
-def _problem(picture: Picture, points: Array) -> Problem | None:
-    """`points` is (hands, 21, 3) in pixels."""
+def problem_with(picture: Picture, points: Array) -> Problem | None:
+    """What would keep these hands, (n, 21, 3) in pixels, from being read."""
     if _is_dark(picture):
         return "too_dark"
     if shapes.size(points).max() < _SMALL_PALM_PX:

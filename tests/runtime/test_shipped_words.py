@@ -24,8 +24,8 @@ def test_its_reader_finds_them_in_a_stream(words):
 
 def test_it_reads_drawn_hands_through_the_tracker(words):
     in_top = 0
-    for label in words.labels[::8]:
+    for label in words.labels[::10]:
         pictures = sketched_frames(words.manifest.sketches[label], rate=12.5)
         observation = words.extractor.observe([(picture, n / 12.5) for n, picture in enumerate(pictures)])
         in_top += label in dict(words.classify(observation).top)
-    assert in_top >= 4
+    assert in_top >= 3

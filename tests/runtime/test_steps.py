@@ -13,7 +13,7 @@ import pytest
 from starlette.testclient import TestClient
 
 import signkiosk
-from signkiosk import perception
+from signkiosk import drawn, perception
 from signkiosk.modelfile import STARTER, read_model, write_model
 from signkiosk.server.app import create_app
 from signkiosk.server.kiosk import Kiosk
@@ -225,10 +225,9 @@ def test_a_file_s_frames_are_paced_once(words, tmp_path, rate):
 
 
 @pytest.mark.parametrize(
-    ("picture", "problem"),
-    [(hand("l"), None), (hand("l") // 4, "too_dark"), (hand("5", (640, 480), wrist=(0.5, 0.42)), "hand_out_of_view")],
-    ids=["fine", "dark", "cut off"],
+    ("dimming", "palm", "wrist_y", "problem"),
+    [(1, 60, 200, None), (4, 60, 200, "too_dark"), (1, 12, 200, "too_far"), (1, 60, 80, "hand_out_of_view")],
 )
-def test_what_keeps_a_sign_from_being_read(letters, picture, problem):
-    tracking = perception.HandPerception(letters.graphs)
-    assert [tracking.perceive(picture, index / 10) for index in range(5)][-1].presence.problem == problem
+def test_what_keeps_a_sign_from_being_read(dimming, palm, wrist_y, problem):
+    points = drawn.joints("5")[None] * palm + (160, wrist_y, 0)
+    assert perception.problem_with(hand("5") // dimming, points) == problem

@@ -12,7 +12,9 @@ _MOTIONLESS_S = 20.0  # a face that never moves is on a poster
 _FLICKER_S = 0.5  # an absence this short does not restart the wait for an arrival
 _FACE_LOST_S = 1.0  # between two detections; long enough for people to change places
 _FACE_JUMP = 1.0  # widths of the face between two detections
-_SAME_CLOTHES = 0.6  # the least intersection of two histograms
+# The least intersection of two colour histograms that is taken for the same clothes. After the picture was empty,
+# a new visitor is likelier, so it takes more.
+_SAME_CLOTHES, _SAME_CLOTHES_AFTER_ABSENCE = 0.6, 0.8
 _APPEARANCES_KEPT = 5  # hands hide the chest in some
 
 
@@ -23,7 +25,7 @@ class Visit:
         self.present = False
         self._timeouts = timeouts
         self._first_seen: float | None = None
-        self._last_seen = self._last_moved = self._last_face = -math.inf
+        self._last_seen = self._last_moved = self._last_face = self._last_empty = -math.inf
         self._appearances: deque[Appearance] = deque(maxlen=_APPEARANCES_KEPT)
 
     def confirm(self, time: float) -> None:
@@ -38,6 +40,8 @@ class Visit:
                 self._appearances.clear()
             self._appearances.append(presence.appearance)
             self._last_face = time
+        if not presence.someone:
+            self._last_empty = time
         if presence.moved:
             self._last_moved = time
         seen = presence.someone if self.present else presence.surely_someone
@@ -67,4 +71,5 @@ class Visit:
         if time - self._last_face < _FACE_LOST_S and jump < _FACE_JUMP:
             return False
         overlaps = (np.minimum(appearance.histogram, known.histogram).sum() for known in self._appearances)
-        return bool(max(overlaps) < _SAME_CLOTHES)
+        was_absent = self._last_empty > self._last_face
+        return bool(max(overlaps) < (_SAME_CLOTHES_AFTER_ABSENCE if was_absent else _SAME_CLOTHES))
