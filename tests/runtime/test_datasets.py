@@ -107,6 +107,11 @@ def test_other_names_of_the_signer_s_column(table, name):
     assert facts(read_data([table])) == EXPECTED
 
 
+def test_a_signer_s_number_is_the_same_with_a_decimal_point(table):
+    table.write_bytes(TABLE.replace("ann", "12").replace("bo,", "12.0,").encode())
+    assert {sample.signer for sample in read_data([table]).samples} == {"12", None}
+
+
 def test_a_signer_in_another_case_is_the_same_person(table):
     table.write_bytes(TABLE.replace("bo,", "Ann,").encode())
     assert {sample.signer for sample in read_data([table]).samples} == {"ann", None}

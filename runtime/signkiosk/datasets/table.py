@@ -27,6 +27,7 @@ _BOX_COLUMNS = _COLUMNS | dict(zip(("xmin", "ymin", "xmax", "ymax"), _EDGES, str
 _FILENAME, _UNLABELLED = "filename", "Unlabeled"
 _PIXELS = re.compile(r"(-?\d{1,6})(?:[.,](?:\d{1,2}|\d{4,}))?")  # 1,240 is ambiguous
 _SECONDS = re.compile(r"\d{1,6}(?:\.\d*|,\d{1,2}|,\d{4,})?|\.\d+|0,\d+")
+_AS_FLOAT = re.compile(r"^(\d+)[.,]0$")  # as pandas writes whole numbers in a column with gaps
 _FLAG = re.compile(r"([01])(?:[.,]0*)?")
 
 
@@ -64,7 +65,7 @@ def _sample(row: dict[str, str]) -> Sample:
     for column in ("path", "label"):
         if not row[column]:
             raise ValueError(f"the {column} is empty")
-    signer = next(filter(None, map(row.get, _SIGNERS)), "")
+    signer = _AS_FLOAT.sub(r"\1", next(filter(None, map(row.get, _SIGNERS)), ""))
     if "\n" in row["path"] + row["label"] + signer:
         raise ValueError("a cell runs over several lines; a quotation mark is probably not closed")
     split = row.get("split", "").lower()

@@ -48,4 +48,4 @@ def read_rows(
                 return
     except csv.Error as error:
         raise DataError(table, f"line {reader.line_num}: {error}") from error
-    raise DataError(table, f"has no header row with the columns {' and '.join(required)}")
+    raise DataError(table, f"has no header row with {' and '.join(required)}")
