@@ -70,6 +70,15 @@ def test_a_camera_is_followed_to_another_number(by_number, opencv, tmp_path):
     assert Path(opencv[0].address).resolve().name == "video5"
 
 
+def test_a_name_for_a_port_is_kept(opencv, tmp_path):
+    (tmp_path / "video0").touch()
+    for kind in ("by-id", "by-path"):
+        (tmp_path / "v4l" / kind).mkdir(parents=True)
+        (tmp_path / "v4l" / kind / "usb").symlink_to("../../video0")
+    next(Camera(str(tmp_path / "v4l/by-path/usb")).frames())
+    assert "by-path" in opencv[0].address
+
+
 @pytest.mark.parametrize("system", ["darwin", "linux"])
 def test_macos_opens_a_camera_first_on_the_calling_thread(system, opencv, monkeypatch):
     monkeypatch.setattr(sys, "platform", system)

@@ -103,7 +103,8 @@ def _notes(found: "DataSet", samples: "list[Sample]", left_out: int, model: "sig
         notes.append(f"{left_out:,} samples are left out: a model lacks their labels, or allows only a twin")
     if found.missing:
         notes.append(f"{found.missing.total():,} videos are missing from the download")
-    if trained_on := {s.origin for s in samples if s.part != "test"} & {c.name for c in model.manifest.data}:
+    credited = {Path(credit.name).name for credit in model.manifest.data}
+    if trained_on := {s.origin for s in samples if s.part != "test" and Path(s.origin).name in credited}:
         notes.append(f"the model was trained on {', '.join(sorted(trained_on))}: a score on those samples flatters")
     return notes
 

@@ -49,7 +49,7 @@ def is_stream(address: int | str) -> bool:
 
 def lasting_address(address: int | str) -> int | str:
     """The name that Linux gives this very camera, if any. Its number changes when it is plugged in again."""
-    if is_stream(address):
+    if is_stream(address) or Path(str(address)).is_symlink():  # a link is the user's own choice of name
         return address
     node = os.path.realpath(_DEVICES / f"video{address}" if isinstance(address, int) else address)
     return next((str(link) for link in sorted(_DEVICES.glob("v4l/by-id/*")) if os.path.realpath(link) == node), address)
