@@ -53,7 +53,7 @@ class Camera:
         self._started = time.monotonic()
         self._arrived = threading.Condition()
         self._newest: Frame | None = None
-        self._fresh = self._changed = self._connected = 0.0
+        self._fresh = self._changed = self._first_frame_due = 0.0
         self._sample: Picture = np.zeros(0)
         self._reader: threading.Thread | None = None
 
@@ -85,7 +85,7 @@ class Camera:
             log.info("%s: %d frames were dropped to keep up", self.name, self.dropped)
 
     def _connect(self, capture: Capture | None = None) -> threading.Thread:
-        self._connected = self.now()
+        self._first_frame_due = self.now() + self.first_frame_seconds
         self._reader = threading.Thread(target=self._read, args=(self._reader, capture), name=self.name, daemon=True)
         self._reader.start()
         return self._reader
@@ -93,8 +93,7 @@ class Camera:
     def _is_starting(self) -> bool:
         """Whether the reader may yet give its first frame, or has just given it."""
         alive = self._reader is not None and self._reader.is_alive()
-        waiting = self._fresh <= self._connected and self.now() - self._connected < self.first_frame_seconds
-        return (alive and waiting) or self._newest is not None
+        return (alive and self.now() < self._first_frame_due) or self._newest is not None
 
     def _take(self) -> Frame | None:
         with self._arrived:
@@ -114,6 +113,7 @@ class Camera:
                         self._newest = Frame(picture, self.now())
                         self._fresh = self._newest.time
                         self._arrived.notify()
+                self._first_frame_due = 0.0
         finally:
             capture.release()
 
