@@ -2,7 +2,9 @@
 
 import logging
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import onnx
 
@@ -12,8 +14,11 @@ from signkiosk_export.framework import keras, muted
 OPSET = 18
 
 
-def from_keras(network: keras.Model) -> onnx.ModelProto:
-    """Through an explicit signature, as tf2onnx's own entry point for Keras does not know Keras 3."""
+def from_keras(network: keras.Model, weights_as_inputs: Sequence[str] = ()) -> onnx.ModelProto:
+    """Through an explicit signature, as tf2onnx's own entry point for Keras does not know Keras 3.
+
+    With a name for each of the network's weights, they become inputs of the graph, and are not folded into it.
+    """
     if keras.backend.backend() != "tensorflow":
         raise SetupError("export needs Keras's TensorFlow back end; unset KERAS_BACKEND for this command")
     with muted():
@@ -26,7 +31,14 @@ def from_keras(network: keras.Model) -> onnx.ModelProto:
                 layer.use_cudnn = False  # on a GPU host it would be traced as a cuDNN operator, which ONNX lacks
         signature = [tf.TensorSpec(entry.shape, entry.dtype, entry.name) for entry in network.inputs]
         names = [entry.name for entry in signature]
-        traced = tf.function(lambda *inputs: {"output": network(dict(zip(names, inputs, strict=True)), training=False)})
+        freed = network.weights if weights_as_inputs else []
+        signature += [tf.TensorSpec(w.shape, w.dtype, name) for w, name in zip(freed, weights_as_inputs, strict=True)]
+
+        def call(*inputs: Any) -> dict[str, Any]:
+            with keras.StatelessScope(list(zip(freed, inputs[len(names) :], strict=True))):
+                return {"output": network(dict(zip(names, inputs, strict=False)), training=False)}
+
+        traced = tf.function(call)
         with tf.device("CPU"):
             model: onnx.ModelProto = tf2onnx.convert.from_function(traced, signature, opset=OPSET)[0]
     return model

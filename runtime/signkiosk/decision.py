@@ -8,12 +8,12 @@ import numpy as np
 
 from signkiosk.arrays import Array
 from signkiosk.errors import UsageError
-from signkiosk.labels import label_key
+from signkiosk.labels import label_key, search_labels
 from signkiosk.manifest import Manifest
 from signkiosk.scoring import softmax
 
 _NO_SIGN_VETO = 4  # "no sign" is a catch-all that draws in odd signers too, so it must be this many times likelier
-_LABELS_LISTED = 40
+_LABELS_LISTED, _NEAR_MATCHES = 40, 5
 
 
 class Guess(NamedTuple):
@@ -49,6 +49,8 @@ class Decider:
 
     def __init__(self, manifest: Manifest, allow: str | Iterable[str] | None = None) -> None:
         self._manifest = manifest
+        self.thresholds = manifest.thresholds
+        """Those that hold for this allow list."""
         allowed = allowed_indices(manifest.labels, allow)
         self.labels = tuple(manifest.labels[index] for index in allowed)
         self._allowed_first = np.concatenate([allowed, np.delete(np.arange(manifest.outputs), allowed)])
@@ -57,11 +59,11 @@ class Decider:
     def predict(self, logits: Array | None, top: int = 5) -> Prediction:
         """The answer for a picture or clip, from its (outputs,) logits, or from None if no hand was seen."""
         probabilities = None if logits is None else self.probabilities(logits)
-        return self.decide(probabilities, self._manifest.thresholds.predict, top)
+        return self.decide(probabilities, self.thresholds.predict, top)
 
     def probabilities(self, logits: Array) -> Array:
         """(outputs,): of the allowed labels, then of their rivals, then of "no sign" if the head has that output."""
-        probabilities = softmax(logits, self._manifest.thresholds.temperature)
+        probabilities = softmax(logits, self.thresholds.temperature)
         for rival, twins in self._allowed_twins.items():
             probabilities[twins[probabilities[twins].argmax()]] += probabilities[rival]
             probabilities[rival] = 0
@@ -94,11 +96,18 @@ def allowed_indices(labels: list[str], allow: str | Iterable[str] | None) -> lis
         elif len(name) == 3 and dash and (within := [k for k in known if len(k) == 1 and first <= k <= last]):
             chosen.update(known[key] for key in within)
         else:
-            listed = ", ".join(labels[:_LABELS_LISTED]) + ", ..." * (len(labels) > _LABELS_LISTED)
-            raise UsageError(f"cannot allow {name!r}: this model's labels are {listed}")
+            raise UsageError(f"cannot allow {name!r}: {_alternatives(labels, name)}")
     if not chosen:
         raise UsageError("the allow list is empty")
     return sorted(chosen)
+
+
+def _alternatives(labels: list[str], name: str) -> str:
+    if len(labels) <= _LABELS_LISTED:
+        return f"this model's labels are {', '.join(labels)}"
+    near = search_labels(labels, name)[:_NEAR_MATCHES]
+    hint = f"did you mean {', '.join(near)}? " if near else ""
+    return f"it is none of this model's {len(labels):,} labels; {hint}`signkiosk inspect --search` finds them"
 
 
 def _allowed_twins(manifest: Manifest, allowed: set[int]) -> dict[int, list[int]]:

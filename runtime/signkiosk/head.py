@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from signkiosk.arrays import Array
 from signkiosk.decision import Decider, Guess, Prediction
+from signkiosk.directions import MenuDecider, unit
 from signkiosk.extractors.base import Extractor
 from signkiosk.manifest import Manifest
 from signkiosk.modelfile import HEAD
+from signkiosk.taught import TaughtSigns, descriptors
 
-__all__ = ["Guess", "Head", "Prediction"]
+__all__ = ["Guess", "Head", "Prediction", "make_head"]
 
 _SMALL_PARAMETERS = 5_000_000  # such a head is done before a second thread has woken
 
@@ -22,12 +24,42 @@ class Head(Decider):
         small = manifest.parameters < _SMALL_PARAMETERS
         self.graphs = extractor.graphs.with_threads(1) if small else extractor.graphs
 
-    def logits(self, observation: Array) -> Array:
-        """(outputs,), of all labels."""
+    def output(self, observation: Array) -> Array:
+        """(head_width,): what the graph gives, averaged over the test-time augmentation."""
         tta_batch = self.graphs.run(HEAD, self._extractor.encode(observation))[0]
         mean: Array = tta_batch[0] if len(tta_batch) == 1 else tta_batch.mean(0)
         return mean
 
+    def logits(self, observation: Array) -> Array:
+        """What `probabilities` takes: (outputs,), of all labels."""
+        return self.output(observation)
+
     def confidences(self, observation: Array) -> Array | None:
         """The `probabilities` of an observation, for `decide`. None if no hand was seen."""
         return self.probabilities(self.logits(observation)) if self._extractor.sees_hand(observation) else None
+
+
+class EncoderHead(Head, MenuDecider):
+    """Its graph is a sign encoder, and its logits are those of the manifest's directions."""
+
+    def logits(self, observation: Array) -> Array:
+        logits: Array = self.directions @ unit(self.output(observation))
+        return logits
+
+
+class TaughtHead(Head):
+    """It also has the labels that were taught by example."""
+
+    def __init__(self, manifest: Manifest, extractor: Extractor, allow: str | Iterable[str] | None) -> None:
+        super().__init__(manifest, extractor, allow)
+        self._taught = TaughtSigns(manifest)
+
+    def logits(self, observation: Array) -> Array:
+        own = self.output(observation)
+        return self._taught.logits(self._taught.distances(descriptors(observation, own)), own)
+
+
+def make_head(manifest: Manifest, extractor: Extractor, allow: str | Iterable[str] | None) -> Head:
+    """The kind of head that the manifest describes, narrowed to the labels in `allow`."""
+    kind = EncoderHead if manifest.directions else TaughtHead if manifest.taught else Head
+    return kind(manifest, extractor, allow)

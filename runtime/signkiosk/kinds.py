@@ -10,11 +10,13 @@ from signkiosk.extractors.backbone import Backbone
 from signkiosk.extractors.pixels import Pixels
 from signkiosk.head import Prediction
 from signkiosk.manifest import ExtractorName
+from signkiosk.modelfile import SPOTTER
 from signkiosk.perception import HandPerception, Perception, PixelPerception
 from signkiosk.readers import clips, poses
 from signkiosk.readers.base import Reader, ReaderSetup
 from signkiosk.readers.held_pose import HeldPoseReader
 from signkiosk.readers.signs import SignReader
+from signkiosk.readers.spotted import SpottedSignReader
 from signkiosk.sessions import Graphs
 
 
@@ -34,6 +36,10 @@ class ModelKind:
     """Whether a stream shows it only a box, which the hand must fill."""
 
 
+def _sign_reader(setup: ReaderSetup) -> Reader:
+    return SpottedSignReader(setup) if SPOTTER in setup.manifest.graphs else SignReader(setup, poses.MotionPoses())
+
+
 KINDS: dict[ExtractorName, ModelKind] = {
     "handshape": ModelKind(
         perception=partial(HandPerception, held=True),
@@ -42,10 +48,11 @@ KINDS: dict[ExtractorName, ModelKind] = {
     ),
     "motion": ModelKind(
         perception=HandPerception,
-        reader=lambda setup: SignReader(setup, poses.MotionPoses()),
+        reader=_sign_reader,
         reads_clips=True,
         tracks_hands=True,
     ),
+    "signs": ModelKind(perception=HandPerception, reader=_sign_reader, reads_clips=True, tracks_hands=True),
     "pixels": ModelKind(
         perception=PixelPerception,
         reader=lambda setup: HeldPoseReader(setup, poses.CloseUpPoses(cast(Pixels, setup.extractor))),

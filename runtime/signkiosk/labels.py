@@ -1,5 +1,6 @@
 """When two spellings are one label, and when two labels are one sign."""
 
+import difflib
 import unicodedata
 from collections.abc import Iterable
 
@@ -19,6 +20,15 @@ def tidy(text: str) -> str:
 def label_key(label: str) -> str:
     """Equal for spellings of one sign: signs have no upper and lower case."""
     return tidy(label).casefold()
+
+
+def search_labels(labels: Iterable[str], text: str) -> list[str]:
+    """Those that hold `text` or are spelt nearly like it, the most alike first."""
+    known, wanted = {label_key(label): label for label in labels}, label_key(text)
+    found = {key for key in known if wanted in key} | set(difflib.get_close_matches(wanted, known, 8, cutoff=0.7))
+    return [
+        known[key] for key in sorted(found, key=lambda key: (-difflib.SequenceMatcher(None, key, wanted).ratio(), key))
+    ]
 
 
 def means_no_sign(label: str) -> bool:

@@ -3,14 +3,17 @@
 from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
 
+from signkiosk.arrays import Array
 from signkiosk.labels import known_twins
 
-FORMAT = 1
+FORMAT = 2
+"""The newest that this release reads. A file has the oldest format that can describe it."""
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Label = Annotated[str, msgspec.Meta(min_length=1)]
-ExtractorName = Literal["pixels", "backbone", "handshape", "motion"]
+ExtractorName = Literal["pixels", "backbone", "handshape", "motion", "signs"]
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -22,6 +25,38 @@ class Calibration(msgspec.Struct, frozen=True):
     stream: Share = 0.5
     """For a live stream, where most of what hands do is no sign."""
     method: str = "the recipe's defaults, for want of held-out predictions"
+    by_menu_size: list[tuple[Annotated[int, msgspec.Meta(ge=1)], Share]] = []
+    """For a sign encoder: numbers of allowed labels, each with the threshold that then replaces both of the above."""
+
+
+class NamedVectors(msgspec.Struct, frozen=True):
+    """Rows of numbers, each of a sign. A name may recur, need not be a label, and is null for "no sign"."""
+
+    names: list[Label | None]
+    width: Annotated[int, msgspec.Meta(ge=1)]
+    values: bytes
+    """Little-endian float16, which JSON holds as Base64."""
+
+    def __post_init__(self) -> None:
+        if len(self.values) != 2 * self.width * len(self.names):
+            raise ValueError("the vectors do not match their names")
+
+    @classmethod
+    def of(cls, names: list[str | None], matrix: Array) -> "NamedVectors":
+        """From (names, width)."""
+        return cls(names, matrix.shape[1], matrix.astype("<f2").tobytes())
+
+    def matrix(self) -> Array:
+        """(names, width) float32."""
+        return np.frombuffer(self.values, "<f2").reshape(-1, self.width).astype(np.float32)
+
+
+class Taught(msgspec.Struct, frozen=True):
+    """What `teach` adds to a head that has no sign encoder."""
+
+    head_outputs: list[Label | None]
+    """The name of each of the graph's own outputs."""
+    examples: NamedVectors
 
 
 class DataCredit(msgspec.Struct, frozen=True):
@@ -48,7 +83,7 @@ class Sketch(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+    format: int = 1
     recipe: str
     extractor: ExtractorName
     preprocessing: dict[str, float | str]
@@ -68,15 +103,27 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """The SHA-256 of each `NAME.onnx` in the file, by NAME."""
     notices: list[str] = []
     sketches: dict[str, Sketch] = {}
+    directions: NamedVectors | None = None
+    """If given, the head is a sign encoder, and a logit is the product of its vector with one of these."""
+    taught: Taught | None = None
 
     def __post_init__(self) -> None:
         if len(set(self.labels)) != len(self.labels):
             raise ValueError("a label is listed twice")
         if not {label for pair in self.twins for label in pair} <= set(self.labels):
             raise ValueError("a twin is not one of the labels")
+        if self.extractor == "signs" or self.taught:
+            msgspec.structs.force_setattr(self, "format", 2)
         if not self.twins:
             msgspec.structs.force_setattr(self, "twins", known_twins(self.sign_language, self.labels))
 
     @property
     def outputs(self) -> int:
         return len(self.labels) + self.no_sign_output
+
+    @property
+    def head_width(self) -> int:
+        """How many numbers the head's graph gives."""
+        if self.directions:
+            return self.directions.width
+        return len(self.taught.head_outputs) if self.taught else self.outputs

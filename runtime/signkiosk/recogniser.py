@@ -9,7 +9,7 @@ from signkiosk.arrays import Picture
 from signkiosk.errors import InputError, ModelError, UsageError
 from signkiosk.extractors import EXTRACTORS
 from signkiosk.extractors.base import PictureExtractor
-from signkiosk.head import Head, Prediction
+from signkiosk.head import Prediction, make_head
 from signkiosk.kinds import KINDS
 from signkiosk.labels import DELETE, SPACE, label_key
 from signkiosk.media.pictures import as_picture
@@ -33,10 +33,10 @@ class Recogniser:
         self._check_preprocessing(extractor_class.settings)
         self.graphs = Graphs(graphs, device, threads, source=str(path))
         self.extractor = extractor_class(self.graphs)
-        self.head = Head(self.manifest, self.extractor, None)
+        self.head = make_head(self.manifest, self.extractor, None)
         self._labels = {label_key(label): label for label in self.manifest.labels}
         outputs = self.head.graphs.session(HEAD).get_outputs()
-        if [output.shape[1:] for output in outputs] != [[self.manifest.outputs]]:
+        if [output.shape[1:] for output in outputs] != [[self.manifest.head_width]]:
             raise ModelError(path, f"its {len(self.manifest.labels)} labels do not match the outputs of its head")
 
     @property
@@ -63,7 +63,7 @@ class Recogniser:
 
     def allow(self, labels: Iterable[str]) -> None:
         """Narrow `predict` and free signing to these labels or ranges."""
-        self.head = Head(self.manifest, self.extractor, labels)
+        self.head = make_head(self.manifest, self.extractor, labels)
 
     def predict(self, source: Path | Picture, top: int) -> Prediction:
         """As `Model.predict`."""
@@ -90,7 +90,7 @@ class Recogniser:
 
     def reader(self, step: Step) -> Reader:
         """A new reader for a step that it has labels for."""
-        head = self.head if step.kind == "free" else Head(self.manifest, self.extractor, self.labels_for(step))
+        head = self.head if step.kind == "free" else make_head(self.manifest, self.extractor, self.labels_for(step))
         return self.kind.reader(replace(self.setup, head=head, step=step))
 
     def _check_preprocessing(self, ours: dict[str, float | str]) -> None:
@@ -110,5 +110,5 @@ def recogniser_for(step: Step, recognisers: Sequence[Recogniser]) -> Recogniser:
         needed = "digits" if step.kind == "digits" else "an alphabet"
         raise UsageError(f"no loaded model has {needed}; load one such as letters")
     likeliest = max(recognisers, key=lambda recogniser: sum(map(recogniser.knows, step.menu)))
-    Head(likeliest.manifest, likeliest.extractor, step.menu)  # its error names the label that it lacks
+    make_head(likeliest.manifest, likeliest.extractor, step.menu)  # its error names the label that it lacks
     raise UsageError("each of a menu's signs must be a label of one model, and not a range")

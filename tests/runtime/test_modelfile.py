@@ -58,7 +58,7 @@ def test_a_manifest_comes_back_as_it_was_written(tmp_path_factory, labels, tempe
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"format": 2, "labels": 7}, "format 2.*upgrade"),
+        ({"format": 3, "labels": 7}, "format 3.*upgrade"),
         ({"labels": ["a", "b", "c"]}, "3 labels do not match"),
         ({"labels": ["a", "a"]}, "listed twice"),
         ({"labels": ["a", "\x1b[2J"]}, "control characters"),

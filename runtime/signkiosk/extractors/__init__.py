@@ -5,6 +5,7 @@ from signkiosk.extractors.base import ClipExtractor, PictureExtractor
 from signkiosk.extractors.handshape import Handshape
 from signkiosk.extractors.motion import Motion
 from signkiosk.extractors.pixels import Pixels
+from signkiosk.extractors.signs import Signs
 from signkiosk.manifest import ExtractorName
 
 ExtractorClass = type[PictureExtractor] | type[ClipExtractor]
@@ -14,4 +15,5 @@ EXTRACTORS: dict[ExtractorName, ExtractorClass] = {
     "backbone": Backbone,
     "handshape": Handshape,
     "motion": Motion,
+    "signs": Signs,
 }

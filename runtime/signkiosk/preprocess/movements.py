@@ -81,8 +81,7 @@ def follow(records: Array) -> Movement:
     """From (frames,) of `FRAME` with a hand in some: sorted into right and left, with gaps filled."""
     times, hands = records["time"], records["hands"]
     seen = hands["presence"] > 0
-    x, y, width = _face(records)
-    points = (hands["points"] - np.array([x, y, 0], np.float32)) / width
+    points = from_the_face(records)
 
     # One frame's word on which hand this is can be wrong, so the hand's whole stay in view has a say.
     # So has the side of the body on which the forearm lies.
@@ -104,6 +103,13 @@ def follow(records: Array) -> Movement:
             gap = times[known[following]] - times[known[(following - 1).clip(0)]]
             movement.present[(gap < _LONGEST_GAP) & (times > times[known[0]]) & (times < times[known[-1]]), side] = 1
     return movement
+
+
+def from_the_face(records: Array) -> Array:
+    """(frames, 2, 21, 3) in widths of the face from its centre, for (frames,) of `FRAME` with a hand in some."""
+    x, y, width = _face(records)
+    points: Array = (records["hands"]["points"] - np.array([x, y, 0], np.float32)) / width
+    return points
 
 
 def signing_span(times: Array, movement: Movement) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from signkiosk.readers.base import ReaderSetup
 
 def classify(setup: ReaderSetup, observation: Array, top: int) -> Prediction:
     """The whole observation as one sign."""
-    return setup.head.decide(setup.head.confidences(observation), setup.manifest.thresholds.predict, top)
+    return setup.head.decide(setup.head.confidences(observation), setup.head.thresholds.predict, top)
 
 
 def predict_whole(setup: ReaderSetup, path: Path, top: int) -> Prediction:

@@ -29,7 +29,7 @@ class LandmarkClip(NamedTuple):
 
     def records(self) -> Array:
         """(frames,) of `FRAME`, as our tracker would give them, but for the world landmarks and the embedding."""
-        points, seen = self.points.astype(np.float32), self.points.any((2, 3))
+        points, seen = self.points.astype(np.float32), np.asarray(self.points.any((2, 3)))
         records = np.zeros(len(points), FRAME)
         records["time"], records["face"] = np.arange(len(points)) / self.rate, (0, 0, _UNITS_PER_FACE)
         records["identities"] = _identities(points, seen)

@@ -1,0 +1,74 @@
+"""The logits of a sign encoder's vector, and the decision among them for one menu."""
+
+from collections.abc import Iterable
+
+import msgspec
+import numpy as np
+
+from signkiosk.arrays import Array
+from signkiosk.decision import Decider, Guess, Prediction
+from signkiosk.manifest import Calibration, Manifest
+from signkiosk.scoring import softmax
+
+TWIN_COSINE = 0.7
+"""Two directions that are this close stand for one sign."""
+
+_MENU_ODDS = 0.4  # that a sign is one of the menu's, against all others together
+
+
+class MenuDecider(Decider):
+    """Decides among directions. A label may have several, and those of other signs and of "no sign" are its rivals.
+
+    A visitor is about as likely to make a sign of the menu as to make any of the others, so the shorter the menu,
+    the less each rival weighs. A rival that is the twin of an allowed label counts for that label.
+    """
+
+    def __init__(self, manifest: Manifest, allow: str | Iterable[str] | None = None) -> None:
+        super().__init__(manifest, allow)
+        assert manifest.directions is not None
+        self.directions, menu = manifest.directions.matrix(), len(self.labels)
+        self.thresholds = _for_menu(manifest.thresholds, menu)
+        rival, no_sign = menu, menu + 1
+        places = {None: no_sign} | {label: place for place, label in enumerate(self.labels)}
+        for pair in manifest.twins:
+            older, newer = sorted(pair, key=manifest.labels.index)
+            if older in places or newer in places:
+                places[older] = places[newer] = places[older] if older in places else places[newer]
+        self._places = np.array([places.get(name, rival) for name in manifest.directions.names])
+        allowed, rivals = np.flatnonzero(self._places < menu), np.flatnonzero(self._places == rival)
+        self._rival_weight = min(menu / _MENU_ODDS / max(len(rivals), 1), 1)
+        cosines = unit(self.directions[rivals]) @ unit(self.directions[allowed]).T
+        twins = cosines.max(1) > TWIN_COSINE
+        self._places[rivals[twins]] = self._places[allowed[cosines[twins].argmax(1)]]
+
+    def probabilities(self, logits: Array) -> Array:
+        """From (directions,): of the allowed labels, then of all their rivals, then of "no sign"."""
+        pooled: Array = np.bincount(self._places, softmax(logits, self.thresholds.temperature), len(self.labels) + 2)
+        pooled[-2] *= self._rival_weight
+        probabilities: Array = pooled / pooled.sum()
+        return probabilities
+
+    def decide(self, probabilities: Array | None, threshold: float, top: int) -> Prediction:
+        """The best allowed label, unless it is under `threshold` or the hands were likelier not signing."""
+        if probabilities is None:
+            return Prediction(None, 0.0)
+        allowed, (rivals, no_sign) = probabilities[:-2], probabilities[-2:]
+        best = np.argsort(-allowed, kind="stable")[:top]
+        guesses = tuple(Guess(self.labels[index], float(allowed[index])) for index in best)
+        label, confidence = guesses[0]
+        signing = bool(allowed.sum() + rivals / self._rival_weight >= no_sign)
+        return Prediction(label if signing and confidence >= threshold else None, confidence, guesses, signing)
+
+
+def unit(vectors: Array) -> Array:
+    """(..., width) of length 1."""
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def _for_menu(calibration: Calibration, size: int) -> Calibration:
+    if not calibration.by_menu_size:
+        return calibration
+    sizes, thresholds = np.transpose(sorted(calibration.by_menu_size))
+    threshold = round(float(np.interp(np.log(size), np.log(sizes), thresholds)), 3)
+    return msgspec.structs.replace(calibration, predict=threshold, stream=threshold)

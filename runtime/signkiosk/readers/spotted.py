@@ -1,0 +1,154 @@
+"""Read signs that move, wherever the file's spotter finds a stroke. The hands need not drop between them."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from signkiosk.arrays import Array
+from signkiosk.decision import Prediction
+from signkiosk.modelfile import SPOTTER
+from signkiosk.perception import LOWEST_SIGN, SURE_HAND, raised_hands
+from signkiosk.preprocess import movements, spotting
+from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup
+from signkiosk.tracking.records import FRAME
+
+_INSIDE = 0.5  # the spotter's probability over which a frame lies in a stroke
+_DIP = 0.85  # and under which one stroke may be two
+_SHORTEST_FRAMES, _SHORTEST_HALF_FRAMES = 3, 4
+_MARGIN_FRAMES = 1  # on each side of a stroke, which the head reads too
+_ENDED_AFTER_S = 0.2
+_RESUMES_WITHIN_S = 0.5  # what was not understood may be the first part of a sign
+_FOLLOWS_WITHIN_S = 1.2  # what starts this soon after a sign, with the hands still up, may be its repeat or its tail
+_LONGEST_TAIL_S = 0.6
+_LONGEST_S = 5.0
+_DROPPED_AFTER_S = 0.4
+_CONTEXT_S = 1.2  # before a stroke, which the spotter looks at
+
+
+class Stroke(NamedTuple):
+    """The indices of its first and last frame."""
+
+    first: int
+    last: int
+
+
+class SpottedSignReader(Reader):
+    """The spotter proposes strokes. The head names each, or has it split at a dip or joined to the next."""
+
+    rate = 12.5
+
+    def __init__(self, setup: ReaderSetup) -> None:
+        super().__init__(setup)
+        self._graphs = setup.extractor.graphs.with_threads(1)
+        self.reset()
+
+    def reset(self) -> None:
+        self._records = np.zeros(0, FRAME)
+        self._inside = np.zeros(0)
+        """The spotter's probability for each record."""
+        self._settled = self._last_raised = -math.inf
+        """The times up to which every stroke has been reported, and at which a hand was last up."""
+        self._previous: Candidate | None = None
+        """The last sign, if the hands have not dropped since."""
+        self._readings: dict[tuple[float, float], Candidate] = {}
+
+    @property
+    def active(self) -> bool:
+        return bool(self._strokes())
+
+    def guess(self) -> Prediction:
+        strokes = self._strokes()
+        return self._reading(strokes[-1]).prediction if strokes else Prediction(None, 0.0)
+
+    def read(self, record: Any) -> list[Candidate]:
+        time = float(record["time"])
+        if len(raised_hands(record, LOWEST_SIGN)):
+            self._last_raised = time
+        elif time - self._last_raised > _DROPPED_AFTER_S and not self.active:
+            self._records, self._inside, self._previous = record[None], np.zeros(1), None
+            return []
+        needed = np.searchsorted(self._records["time"], max(self._settled, time - _LONGEST_S) - _CONTEXT_S)
+        self._spot(np.concatenate([self._records[needed:], record[None]]))
+        return list(self._settle(time))
+
+    def read_clip(self, records: Array) -> list[Candidate]:
+        """All the signs in (frames,) of `FRAME` with a hand in some, from one run of the spotter."""
+        self.reset()
+        self._spot(records)
+        return self.flush()
+
+    def flush(self) -> list[Candidate]:
+        return list(self._settle(math.inf))
+
+    def _spot(self, records: Array) -> None:
+        self._records, self._inside = records, np.zeros(len(records))
+        if (seen := records["hands"]["presence"] > 0).any():
+            hands = spotting.features(records["time"], movements.from_the_face(records), seen)
+            self._inside = (1 + np.tanh(self._graphs.run(SPOTTER, {"hands": hands[None]})[0].ravel() / 2)) / 2
+
+    def _strokes(self) -> list[Stroke]:
+        """Those that have yet to be reported."""
+        inside = (self._inside > _INSIDE) & (self._records["time"] > self._settled)
+        edges = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2).tolist()
+        return [Stroke(first, end - 1) for first, end in edges if end - first >= _SHORTEST_FRAMES]
+
+    def _settle(self, now: float) -> Iterator[Candidate]:
+        while (strokes := self._strokes()) and (signs := self._next_signs(strokes, now)):
+            self._settled = signs[-1].end
+            self._readings.clear()
+            for sign in signs:
+                if sign.prediction.looks_like_signing and not self._is_tail(sign):
+                    self._previous = sign if sign.label else None
+                    yield sign
+
+    def _next_signs(self, strokes: list[Stroke], now: float) -> list[Candidate]:
+        """What the first of the strokes is, or nothing while more frames may change that."""
+        times, (stroke, *later) = self._records["time"], strokes
+
+        def has_ended(stroke: Stroke) -> bool:
+            return bool(now - times[stroke.last] >= _ENDED_AFTER_S or now - times[stroke.first] >= _LONGEST_S)
+
+        if not has_ended(stroke):
+            return []
+        alone = self._reading(stroke)
+        halves = self._halves(stroke)
+        if halves and all(half.label and _confidence(half) > _confidence(alone) for half in halves):
+            return halves
+        if alone.label:
+            return [alone]
+        if not later or times[later[0].first] - alone.end > _RESUMES_WITHIN_S:
+            resuming = not later and self._inside[-1] > _INSIDE
+            return [alone] if now - alone.end > _RESUMES_WITHIN_S * (1 + resuming) else []
+        if not has_ended(later[0]):
+            return []
+        joined = self._reading(Stroke(stroke.first, later[0].last))
+        return [joined if joined.label and _confidence(joined) > _confidence(self._reading(later[0])) else alone]
+
+    def _halves(self, stroke: Stroke) -> list[Candidate]:
+        first = stroke.first + _SHORTEST_HALF_FRAMES
+        middle = self._inside[first : max(stroke.last + 1 - _SHORTEST_HALF_FRAMES, 0)]
+        if not len(middle) or middle.min() > _DIP:
+            return []
+        dip = first + int(middle.argmin())
+        return [self._reading(Stroke(stroke.first, dip - 1)), self._reading(Stroke(dip + 1, stroke.last))]
+
+    def _reading(self, stroke: Stroke) -> Candidate:
+        start, end = self._records["time"][list(stroke)].tolist()
+        if (start, end) not in self._readings:
+            records = self._records[max(stroke.first - _MARGIN_FRAMES, 0) : stroke.last + 1 + _MARGIN_FRAMES]
+            head, sure = self.setup.head, (records["hands"]["presence"] > SURE_HAND).any()
+            prediction = head.decide(head.confidences(records) if sure else None, head.thresholds.stream, CHOICES)
+            self._readings[start, end] = Candidate(prediction, start, end)
+        return self._readings[start, end]
+
+    def _is_tail(self, sign: Candidate) -> bool:
+        """What follows a sign before the hands drop is mostly its repeat, or the way down."""
+        follows = self._previous is not None and sign.start - self._previous.end < _FOLLOWS_WITHIN_S
+        repeats = self._previous is not None and sign.label == self._previous.label
+        return follows and (repeats or (not sign.label and sign.end - sign.start < _LONGEST_TAIL_S))
+
+
+def _confidence(sign: Candidate) -> float:
+    return sign.prediction.confidence

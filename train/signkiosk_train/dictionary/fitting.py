@@ -1,0 +1,94 @@
+"""Train the sign encoder with its directions, and the sign spotter. Both run on any of Keras's back ends."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from signkiosk.arrays import Array, Inputs
+from signkiosk.directions import unit
+from signkiosk_export.framework import keras
+from signkiosk_train.dictionary import joined
+from signkiosk_train.dictionary.batches import SignBatches
+from signkiosk_train.dictionary.takes import Take
+from signkiosk_train.networks.design import warm_cosine
+from signkiosk_train.networks.encoder import VECTOR_WIDTH, encoder
+from signkiosk_train.networks.spotter import spotter
+
+ops = keras.ops
+
+SHARPNESS = 16.0
+"""The logit of a vector that lies exactly along a direction."""
+
+_NO_SIGN_DIRECTIONS, _NO_SIGN_SHARE = 8, 0.04
+_LABEL_SMOOTHING = 0.1
+_WINDOW_FRAMES = 32
+
+
+def fit_encoder(
+    takes: Sequence[Take], targets: Array, steps: int, batch_size: int, seed: int = 0
+) -> tuple[keras.Model, Array, Array]:
+    """The encoder, its (directions, VECTOR_WIDTH), and the target of each direction, which is -1 for "no sign"."""
+    keras.utils.set_random_seed(seed)
+    owners = np.r_[np.unique(targets), [-1] * _NO_SIGN_DIRECTIONS].astype(np.int32)
+    network, directions = encoder(), _Cosines(len(owners))
+    model = keras.Model(network.input, directions(network.output))
+
+    def loss(wanted: Any, cosines: Any) -> Any:
+        logs, own = ops.log_softmax(SHARPNESS * cosines), ops.reshape(wanted, (-1, 1)) == owners
+        right = ops.logsumexp(ops.where(own, logs, -1e4), -1)
+        return -(1 - _LABEL_SMOOTHING) * right - _LABEL_SMOOTHING * ops.mean(logs, -1)
+
+    optimizer = keras.optimizers.Muon(
+        warm_cosine(4e-3, steps), weight_decay=0.1, adam_weight_decay=0.1, exclude_layers=[directions.name], ns_steps=5
+    )
+    model.compile(optimizer, loss)
+    for inputs, wanted in _encoder_batches(takes, targets, steps, batch_size, seed):
+        model.train_on_batch(inputs, wanted)
+    return network, SHARPNESS * unit(np.array(directions.directions)), owners
+
+
+def fit_spotter(takes: Sequence[Take], signers: Sequence[str], epochs: int, seed: int = 0) -> keras.Model:
+    """Each epoch joins the takes anew. It learns on short windows, as a stream's last frames have no future."""
+    keras.utils.set_random_seed(seed)
+    rng, network, batch_size = np.random.default_rng(seed), spotter(), 64
+    steps = max(len(takes) * 2 // batch_size, 1)
+    optimizer = keras.optimizers.AdamW(warm_cosine(4e-3, epochs * steps), weight_decay=0.05)
+    network.compile(optimizer, keras.losses.BinaryCrossentropy(from_logits=True))
+    for _ in range(epochs):
+        hands, inside = map(np.concatenate, zip(*joined.streams(takes, signers, rng), strict=True))
+        for firsts in rng.integers(len(inside) - _WINDOW_FRAMES, size=(steps, batch_size, 1)):
+            frames = firsts + np.arange(_WINDOW_FRAMES)
+            network.train_on_batch({"hands": hands[frames]}, inside[frames, None].astype(np.float32))
+    return network
+
+
+class _Cosines(keras.layers.Layer):  # type: ignore[misc]
+    """Between a unit vector and each of some learnt directions."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(name="directions")
+        self.directions = self.add_weight((count, VECTOR_WIDTH), keras.initializers.RandomNormal(0, 0.05))
+
+    def call(self, vectors: Any) -> Any:
+        return ops.matmul(vectors, ops.transpose(ops.normalize(self.directions)))
+
+
+def _encoder_batches(
+    takes: Sequence[Take], targets: Array, steps: int, batch_size: int, seed: int
+) -> Iterator[tuple[Inputs, Array]]:
+    """Each is made while the device trains on the one before. A gloss with many takes is drawn somewhat more often."""
+    batches, weights = SignBatches(takes), np.bincount(targets)[targets] ** -0.5
+    idle = round(_NO_SIGN_SHARE * batch_size) * batches.has_idle_hands
+
+    def batch(step: int) -> tuple[Inputs, Array]:
+        rng = np.random.default_rng([seed, step])
+        chosen = rng.choice(len(takes), batch_size - idle, p=weights / weights.sum())
+        return batches.batch(chosen, idle, rng), np.r_[targets[chosen], [-1] * idle].astype(np.int32)
+
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(batch, 0)
+        for step in range(1, steps + 1):
+            ready, coming = coming.result(), pool.submit(batch, step)
+            yield ready
