@@ -40,19 +40,22 @@ def _sign_reader(setup: ReaderSetup) -> Reader:
     return SpottedSignReader(setup) if SPOTTER in setup.manifest.graphs else SignReader(setup, poses.MotionPoses())
 
 
+_TRACKED_SIGNS = ModelKind(
+    perception=HandPerception,
+    reader=_sign_reader,
+    predict_file=partial(clips.predict_signs, _sign_reader),
+    reads_clips=True,
+    tracks_hands=True,
+)
+
 KINDS: dict[ExtractorName, ModelKind] = {
     "handshape": ModelKind(
         perception=partial(HandPerception, held=True),
         reader=lambda setup: HeldPoseReader(setup, poses.HandshapePoses()),
         tracks_hands=True,
     ),
-    "motion": ModelKind(
-        perception=HandPerception,
-        reader=_sign_reader,
-        reads_clips=True,
-        tracks_hands=True,
-    ),
-    "signs": ModelKind(perception=HandPerception, reader=_sign_reader, reads_clips=True, tracks_hands=True),
+    "motion": _TRACKED_SIGNS,
+    "signs": _TRACKED_SIGNS,
     "pixels": ModelKind(
         perception=PixelPerception,
         reader=lambda setup: HeldPoseReader(setup, poses.CloseUpPoses(cast(Pixels, setup.extractor))),

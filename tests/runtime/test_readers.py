@@ -8,7 +8,7 @@ import pytest
 from signkiosk import drawn
 from signkiosk.decision import Decider
 from signkiosk.manifest import Calibration, Manifest
-from signkiosk.readers import poses
+from signkiosk.readers import clips, poses
 from signkiosk.readers.base import ReaderSetup
 from signkiosk.readers.held_pose import HeldPoseReader
 from signkiosk.readers.signs import SignReader
@@ -23,11 +23,13 @@ MANIFEST = Manifest(
 
 
 class CountingHead(Decider):
-    """A record's embedding says which shape it shows. The commonest wins, with all the confidence."""
+    """A record's embedding says which shape it shows. The commonest wins, but half a sign is misread."""
 
     def confidences(self, observation):
         hands = observation["hands"] if observation.dtype == FRAME else observation
         votes = hands["embedding"][hands["presence"] > 0, : len(SHAPES)].sum(0, dtype=float)
+        if observation.dtype == FRAME and 0 < votes.sum() < 0.7 * RATE:
+            return np.roll([0.1, 0.8, 0.1], votes.argmax())
         return np.eye(len(SHAPES))[votes.argmax()] if votes.any() else np.full(len(SHAPES), 1 / len(SHAPES))
 
 
@@ -96,3 +98,24 @@ def test_a_sign_under_way_is_flushed_once_or_forgotten():
     read(reader, records_of(("y", 1, swinging)))
     reader.reset()
     assert (reader.active, list(reader.flush())) == (False, [])
+
+
+def predicted(*scenes):
+    return clips.predict_signs(lambda made: SignReader(made, poses.MotionPoses()), setup(records_of(*scenes)), None, 5)
+
+
+def test_a_clip_with_several_signs_lists_them():
+    several = predicted(("b", 1, swinging), (None, 0.6), ("5", 1, swinging), (None, 0.6), ("y", 1.2, swinging))
+    assert (several.label, [guess.label for guess in several.top]) == (None, ["b", "y"])
+    signs = several.as_json()["signs"]
+    assert [(sign["label"], round(sign["start"])) for sign in signs] == [("b", 0), (None, 2), ("y", 3)]
+
+
+@pytest.mark.parametrize(
+    ("first", "rest"),
+    [(("b", 1.2, swinging), 0.6), (("b", 0.6, swinging), 0.6), (("b", 0.6, swinging), 8), (("y", 3), 8)],
+    ids=["a repeat", "a false start", "a false start long before", "an idle hand"],
+)
+def test_what_is_no_second_sign(first, rest):
+    prediction = predicted(first, (None, rest), ("b", 1.2, swinging), (None, 0.5))
+    assert (prediction.label, "signs" in prediction.as_json()) == ("b", False)

@@ -27,6 +27,9 @@ def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.M
         unanswered |= result.label is None
         if as_json:
             output.json_line({"source": str(source), **result.as_json()})
+        elif isinstance(result, signkiosk.SeveralSigns):
+            signs = (f"{sign.label or '?'} {sign.confidence:.0%} at {sign.start:.1f} s" for sign in result.signs)
+            output.lines(f"{source}\tseveral signs\t({', '.join(signs)})")
         else:
             guesses = [f"{label} {confidence:.0%}" for label, confidence in result.top]
             answer = guesses.pop(0) if result.label else NO_SIGN
