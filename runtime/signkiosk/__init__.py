@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from signkiosk.live.stream import Stream
     from signkiosk.model import Model, load
     from signkiosk.readers.clips import SeveralSigns
+    from signkiosk.teaching import teach
 
 __all__ = [
     "DataError", "Event", "Guess", "InputError", "Model", "ModelError", "Prediction", "SetupError",
-    "SeveralSigns", "SignkioskError", "Stream", "UsageError", "load",
+    "SeveralSigns", "SignkioskError", "Stream", "UsageError", "load", "teach",
 ]  # fmt: skip
 
 # onnxruntime stores a device id and queues an event as it is imported, before its own switch can be called.
@@ -29,7 +30,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Imported on first use, so that `signkiosk doctor` still runs where onnxruntime or OpenCV does not.
 _HOMES = {
     "Event": "live.events", "Guess": "head", "Model": "model", "Prediction": "head", "Stream": "live.stream",
-    "SeveralSigns": "readers.clips", "load": "model",
+    "SeveralSigns": "readers.clips", "load": "model", "teach": "teaching",
 }  # fmt: skip
 
 

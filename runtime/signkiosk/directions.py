@@ -1,6 +1,7 @@
 """The logits of a sign encoder's vector, and the decision among them for one menu."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,6 +14,7 @@ from signkiosk.scoring import softmax
 TWIN_COSINE = 0.7
 """Two directions that are this close stand for one sign."""
 
+_CONFUSABLE_COSINE = 0.45
 _MENU_ODDS = 0.4  # that a sign is one of the menu's, against all others together
 
 
@@ -58,6 +60,35 @@ class MenuDecider(Decider):
         label, confidence = guesses[0]
         signing = bool(allowed.sum() + rivals / self._rival_weight >= no_sign)
         return Prediction(label if signing and confidence >= threshold else None, confidence, guesses, signing)
+
+
+class Confusable(NamedTuple):
+    """Two labels that should not be on one menu."""
+
+    labels: tuple[str, str]
+    cosine: float
+    """Between their nearest directions. It is 1 for the twins that a manifest lists."""
+    twins: bool
+
+
+def decider_for(manifest: Manifest, allow: str | Iterable[str] | None = None) -> Decider:
+    """The decision that a file with this manifest makes."""
+    return (MenuDecider if manifest.directions else Decider)(manifest, allow)
+
+
+def confusable_pairs(manifest: Manifest, menu: Collection[str]) -> list[Confusable]:
+    """The most alike first. Without a sign encoder, a file knows only its twins."""
+    on_menu = set(menu)
+    cosines = {frozenset(pair): 1.0 for pair in manifest.twins if set(pair) <= on_menu}
+    if manifest.directions:
+        names = [name for name in manifest.directions.names if name is not None and name in on_menu]
+        directions = unit(manifest.directions.matrix()[[name in on_menu for name in manifest.directions.names]])
+        products = directions @ directions.T
+        for one, other in np.argwhere(products > _CONFUSABLE_COSINE).tolist():
+            if len(pair := frozenset((names[one], names[other]))) == 2:
+                cosines[pair] = max(cosines.get(pair, 0), round(float(products[one, other]), 2))
+    found = (Confusable((min(pair), max(pair)), cosine, cosine > TWIN_COSINE) for pair, cosine in cosines.items())
+    return sorted(found, key=lambda pair: (-pair.cosine, pair.labels))
 
 
 def unit(vectors: Array) -> Array:

@@ -8,7 +8,7 @@ from signkiosk.directions import MenuDecider, unit
 from signkiosk.extractors.base import Extractor
 from signkiosk.manifest import Manifest
 from signkiosk.modelfile import HEAD
-from signkiosk.taught import TaughtSigns, descriptors
+from signkiosk.taught import TaughtSigns
 
 __all__ = ["Guess", "Head", "Prediction", "make_head"]
 
@@ -55,8 +55,7 @@ class TaughtHead(Head):
         self._taught = TaughtSigns(manifest)
 
     def logits(self, observation: Array) -> Array:
-        own = self.output(observation)
-        return self._taught.logits(self._taught.distances(descriptors(observation, own)), own)
+        return self._taught.logits(observation, self.output(observation))
 
 
 def make_head(manifest: Manifest, extractor: Extractor, allow: str | Iterable[str] | None) -> Head:

@@ -31,7 +31,8 @@ class TaughtSigns:
     def __init__(self, manifest: Manifest) -> None:
         assert manifest.taught is not None
         self._temperature, self._outputs = manifest.thresholds.temperature, manifest.outputs
-        self.examples = manifest.taught.examples.matrix()
+        self._examples = manifest.taught.examples.matrix()
+        self._squares = np.square(self._examples).sum(1)
         places = {label_key(label): place for place, label in enumerate(manifest.labels)}
         self._own_places, self._example_places = (
             np.array([places.get(label_key(name or ""), len(places)) for name in names], int)
@@ -39,14 +40,10 @@ class TaughtSigns:
         )
         self._kept = self._own_places < len(places)
 
-    def distances(self, seen: Array) -> Array:
-        """(examples,), squared, from the nearest of one input's `descriptors`."""
-        squares = np.square(seen).sum(1)[:, None] + np.square(self.examples).sum(1) - 2 * seen @ self.examples.T
-        distances: Array = squares.min(0).clip(0)
-        return distances
-
-    def logits(self, distances: Array, own_logits: Array) -> Array:
+    def logits(self, observation: Array, own_logits: Array) -> Array:
         """Of the manifest's labels and "no sign". The surer the head is of a sign, the nearer an example must be."""
+        seen = descriptors(observation, own_logits)
+        distances = (np.square(seen).sum(1)[:, None] + self._squares - 2 * seen @ self._examples.T).min(0).clip(0)
         own = softmax(own_logits, self._temperature)
         doubt = 1 + _LEAST_DOUBT - own[self._kept].max(initial=0)
         lead = np.log(doubt / _USUAL_DOUBT) + _UNOPPOSED * own[~self._kept].sum()

@@ -12,7 +12,7 @@ import click
 from signkiosk.errors import SignkioskError, UsageError
 from signkiosk.requirements import remedy_for
 
-_VERBS = ("predict", "live", "serve", "evaluate", "bench", "inspect", "doctor")
+_VERBS = ("predict", "live", "serve", "teach", "evaluate", "bench", "inspect", "doctor")
 
 
 def _plugins() -> Any:

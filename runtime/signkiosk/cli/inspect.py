@@ -1,28 +1,42 @@
 """`signkiosk inspect`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from signkiosk.cli import options, output
+from signkiosk.labels import search_labels
+
+if TYPE_CHECKING:
+    from signkiosk.manifest import Manifest
 
 
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--search", metavar="TEXT", help="List only the labels that hold this text or are spelt like it.")
+@click.option("--allow", metavar="A,B,C", help="Check a menu: show its threshold, and warn of signs that look alike.")
 @options.as_json
-def inspect(file: Path | None, as_json: bool) -> None:
+def inspect(file: Path | None, search: str | None, allow: str | None, as_json: bool) -> None:
     """Show a model file's labels, accuracy, training data and terms.
 
     FILE defaults to $SIGNKIOSK_MODEL, else the embedded starter.
     """
+    from signkiosk.directions import decider_for
     from signkiosk.modelfile import read_model, resolve
     from signkiosk.scoring import describe
 
     manifest, graphs = read_model(path := resolve(file))
+    if search is not None and allow is not None:
+        raise click.UsageError("give --search or --allow, not both")
+    if search is not None:
+        return _search(manifest, search, as_json)
+    if allow is not None:
+        return _check_menu(manifest, allow, as_json)
     if as_json:
-        output.json_line(manifest)
-        return
-    limits = manifest.thresholds
+        return output.json_line(msgspec.structs.replace(manifest, directions=None, taught=None))  # those are weights
+    limits = decider_for(manifest).thresholds
     sections = {
         "recipe": [f"{manifest.recipe}, {manifest.parameters:,} trained parameters, {manifest.precision}"],
         "sign language": [manifest.sign_language],
@@ -40,3 +54,34 @@ def inspect(file: Path | None, as_json: bool) -> None:
     output.lines(f"{path} (format {manifest.format})")
     for heading, lines in sections.items():
         output.lines(heading, *(f"  {line}" for line in lines))
+    return None
+
+
+def _search(manifest: "Manifest", text: str, as_json: bool) -> None:
+    found = search_labels(manifest.labels, text)
+    if as_json:
+        output.json_line({"labels": found})
+    elif found:
+        output.lines(*found)
+    else:
+        output.lines(f"no label is like {text!r}; `signkiosk teach` adds signs", err=True)
+    raise SystemExit(0 if found else 1)
+
+
+def _check_menu(manifest: "Manifest", allow: str, as_json: bool) -> None:
+    from signkiosk.directions import confusable_pairs, decider_for
+
+    decider = decider_for(manifest, allow)
+    pairs, limits = confusable_pairs(manifest, decider.labels), decider.thresholds
+    if as_json:
+        thresholds = {"predict": limits.predict, "stream": limits.stream}
+        output.json_line(
+            {"labels": decider.labels, "thresholds": thresholds, "confusable": [p._asdict() for p in pairs]}
+        )
+        return
+    output.lines(f"menu ({len(decider.labels)})", *output.wrapped(decider.labels))
+    output.lines("thresholds", f"  {limits.predict} for predict and {limits.stream} for live")
+    for (one, other), _, twins in pairs:
+        output.lines(f"warning: {one} and {other} {'are one sign' if twins else 'are easily confused'}")
+    if not pairs and manifest.directions:
+        output.lines("no two of these signs are easily confused")
