@@ -1,0 +1,153 @@
+"""Train the sign encoders and the spotter, and export them: `python -m benchmarks.encoders [NAME...]`.
+
+`final` ships. `open-set` sets the thresholds and meets signs that it never saw. Each `fold-N` lacks some signers.
+"""
+
+import json
+import sys
+import time
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+import signkiosk
+from benchmarks import wlasl
+from benchmarks.common import RUNS, data_set
+from signkiosk.directions import unit
+from signkiosk.extractors.signs import Signs
+from signkiosk.manifest import Calibration, DataCredit, Manifest, NamedVectors, Sketch
+from signkiosk.modelfile import HEAD, SPOTTER, read_model, write_model
+from signkiosk.preprocess.movements import Movement
+from signkiosk.sessions import Graphs
+from signkiosk.sketching import moving_sketch
+from signkiosk_train.dictionary.batches import SignBatches
+from signkiosk_train.dictionary.takes import TakePool
+from signkiosk_train.dictionary.thresholds import calibrate
+
+FOLDER = RUNS / "dictionary"
+FOLDS = [f"fold-{number}" for number in range(1, 6)]
+NAMES = ["final", "open-set", *FOLDS]
+STEPS, BATCH_SIZE, SPOTTER_EPOCHS = 6000, 512, 6
+
+
+def train(name: str, clips: list[wlasl.Clip], steps: int = STEPS) -> None:
+    """Write the encoder's weights and directions, in the precision in which they ship."""
+    from signkiosk_train.acceleration import device_name
+    from signkiosk_train.dictionary.fitting import fit_encoder
+
+    takes = [take for clip in clips for take in clip.takes]
+    glosses, targets = np.unique([clip.gloss for clip in clips for _ in clip.takes], return_inverse=True)
+    started = time.monotonic()
+    network, directions, owners = fit_encoder(takes, targets, steps, BATCH_SIZE)
+    facts = {"steps": steps, "seconds": round(time.monotonic() - started), "device": device_name()}
+    facts |= {"clips": Counter(clip.origin for clip in clips), "parameters": network.count_params() + directions.size}
+    weights = [one.astype(np.float16) if one.ndim > 1 else one for one in network.get_weights()]
+    names = np.append(glosses, "")[owners]
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    np.savez(FOLDER / name, *weights, directions=directions.astype(np.float16), names=names, facts=json.dumps(facts))
+
+
+def trained(name: str) -> np.lib.npyio.NpzFile:
+    if not (FOLDER / f"{name}.npz").exists():
+        train(name, wlasl.training_clips(name))
+    return np.load(FOLDER / f"{name}.npz")
+
+
+def spotter_graph() -> bytes:
+    if not (path := FOLDER / "spotter.onnx").exists():
+        from signkiosk_export.named_weights import to_graph
+        from signkiosk_train.dictionary.fitting import fit_spotter
+
+        clips = wlasl.training_clips("open-set")
+        takes, signers = zip(*((take, clip.signer) for clip in clips for take in clip.takes), strict=True)
+        path.write_bytes(to_graph(fit_spotter(takes, signers, SPOTTER_EPOCHS)))
+    return path.read_bytes()
+
+
+@cache
+def uncalibrated(name: str) -> tuple[Manifest, dict[str, bytes]]:
+    """With every gloss that it was trained on as a label."""
+    saved = trained(name)
+    if not (graph := FOLDER / f"{name}.onnx").exists():
+        from signkiosk_export.named_weights import to_graph
+        from signkiosk_train.networks.encoder import encoder
+
+        network = encoder()
+        network.set_weights([saved[f"arr_{index}"] for index in range(len(network.weights))])
+        graph.write_bytes(to_graph(network))
+    names, facts = [gloss or None for gloss in saved["names"].tolist()], json.loads(saved["facts"].item())
+    terms = data_set("wlasl100").terms["wlasl100"]
+    manifest = Manifest(
+        recipe="dictionary", extractor="signs", preprocessing=Signs.settings, sign_language="ASL",
+        labels=sorted(set(names) - {None}), no_sign_output=True, thresholds=Calibration(),
+        parameters=facts["parameters"], accuracy=[], directions=NamedVectors.of(names, saved["directions"]),
+        data=[DataCredit(origin, count, terms) for origin, count in facts["clips"].items()],
+    )  # fmt: skip
+    return manifest, {HEAD: graph.read_bytes(), SPOTTER: spotter_graph()}
+
+
+def logits(name: str, inputs: dict[str, np.ndarray]) -> np.ndarray:
+    """(n, directions) for a batch of the encoder's inputs."""
+    manifest, graphs = uncalibrated(name)
+    return Graphs(graphs, threads=1).run(HEAD, inputs)[0] @ manifest.directions.matrix().T
+
+
+@cache
+def thresholds() -> Calibration:
+    """Every encoder gets those of `open-set`. No clip of WLASL-100's glosses has a say, as those score the folds."""
+    if not (path := FOLDER / "thresholds.json").exists():
+        (manifest, graphs), words = uncalibrated("open-set"), set(wlasl.words())
+        known = set(manifest.labels) - words
+        val = [clip for clip in wlasl.landmarks() if clip.split == "val" and clip.takes and clip.gloss in known]
+        encoder, directions = Graphs(graphs, threads=1), manifest.directions.matrix()
+        vectors = unit(np.array([encoder.run(HEAD, Signs.encode(clip.records()))[0].mean(0) for clip in val]))
+        idle = SignBatches([clip.takes[0] for clip in val]).batch(np.zeros(0, int), 1000, np.random.default_rng(0))
+        method = "set on WLASL's val split, against signs outside the vocabulary and made-up idle hands"
+        glosses = np.array([clip.gloss for clip in val])
+        found = calibrate(manifest, vectors @ directions.T, glosses, logits("open-set", idle), method)
+        path.write_bytes(msgspec.json.encode(found))
+    return msgspec.json.decode(path.read_bytes(), type=Calibration)
+
+
+def sketches(name: str) -> dict[str, Sketch]:
+    """Of each gloss, the training clip that the encoder finds clearest."""
+    clips, names = wlasl.training_clips(name), np.array(uncalibrated(name)[0].directions.names)
+    pool, best = TakePool([clip.takes[0] for clip in clips]), {}
+    for chosen in np.array_split(np.arange(len(clips)), 40):
+        frames = np.linspace(*pool.spans[chosen].T, Signs.settings["steps"]).T
+        points, present = pool.at(chosen, frames, pool.left_leads[chosen] > 0)
+        for index, row in zip(chosen, logits(name, {"points": points, "present": present}), strict=True):
+            gloss = clips[index].gloss
+            best[gloss] = max(best.get(gloss, (-np.inf, 0)), (row[names == gloss].max(), index))
+    takes = {gloss: clips[index].takes[0] for gloss, (_, index) in sorted(best.items())}
+    return {gloss: moving_sketch(t.times, Movement(t.points, t.present, t.present)) for gloss, t in takes.items()}
+
+
+def narrowed(manifest: Manifest) -> Manifest:
+    """`words`: WLASL-100's glosses are its labels, and the others stay as their rivals."""
+    labels = [label for label in wlasl.words() if label in manifest.labels]
+    drawn = {label: manifest.sketches[label] for label in labels if label in manifest.sketches}
+    return msgspec.structs.replace(manifest, recipe="words", labels=labels, sketches=drawn)
+
+
+def export(name: str, vocabulary: str) -> Path:
+    """The model file of one encoder, as `words` or `dictionary`."""
+    from signkiosk_export.pretrained import with_pretrained
+
+    manifest, graphs = uncalibrated(name)
+    manifest = msgspec.structs.replace(manifest, thresholds=thresholds())
+    path = FOLDER / f"{name}-{vocabulary}.signkiosk"
+    write_model(path, *with_pretrained(narrowed(manifest) if vocabulary == "words" else manifest, graphs))
+    return path
+
+
+def load(name: str, vocabulary: str) -> signkiosk.Model:
+    return signkiosk.load(export(name, vocabulary), threads=1)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or NAMES:
+        print(name, trained(name)["facts"], flush=True)
