@@ -19,7 +19,7 @@ from benchmarks.common import RUNS, data_set
 from signkiosk.directions import unit
 from signkiosk.extractors.signs import Signs
 from signkiosk.manifest import Calibration, DataCredit, Manifest, NamedVectors, Sketch
-from signkiosk.modelfile import HEAD, SPOTTER, read_model, write_model
+from signkiosk.modelfile import HEAD, SPOTTER, write_model
 from signkiosk.preprocess.movements import Movement
 from signkiosk.sessions import Graphs
 from signkiosk.sketching import moving_sketch

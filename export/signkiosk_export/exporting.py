@@ -63,12 +63,12 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
         if precision == "int8":
             manifest = msgspec.structs.replace(trained.manifest, precision=precision)
             quantised = quantisation.quantise(head, inputs, trained.targets, out)
-            write_model(scratch, *with_pretrained(manifest, {HEAD: quantised}))
+            write_model(scratch, *with_pretrained(manifest, {HEAD: quantised, **trained.graphs}))
 
 
 def _write_and_compare(path: Path, head: onnx.ModelProto, trained: Trained, expected: list[Array]) -> float:
     """The most by which the written file's probabilities differ from those of the first probes' `expected` logits."""
-    write_model(path, *with_pretrained(trained.manifest, {HEAD: head.SerializeToString()}))
+    write_model(path, *with_pretrained(trained.manifest, {HEAD: head.SerializeToString(), **trained.graphs}))
     model = signkiosk.load(path, device="cpu", threads=1)
     exported = [model.head.logits(probe) for probe in trained.probes[: len(expected)]]
     return float(np.abs(softmax(np.stack(expected)) - softmax(np.stack(exported))).max())

@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -17,6 +17,7 @@ from signkiosk.tracking.records import FRAME, HAND
 FINAL, NETWORK = "final", "model.keras"
 _MANIFEST = f"{FINAL}/manifest.json"
 _PROBES = f"{FINAL}/probes.npz"
+_GRAPHS = f"{FINAL}/graphs"
 _SETTINGS = "settings.json"
 _RENAMED = {"right": "handedness"}
 
@@ -30,12 +31,16 @@ class Trained:
     """Observations of some of the run's own samples, for the parity check and to calibrate int8."""
     targets: Array
     """The right output for each probe."""
+    graphs: dict[str, bytes] = field(default_factory=dict)
+    """Those that the run did not train, and that are not the extractor's."""
 
     def save(self, run: Path) -> None:
         """The manifest is written last, and marks the run as finished."""
         packed = io.BytesIO()
         np.savez_compressed(packed, *self.probes, targets=self.targets)
         atomic.write(run / _PROBES, packed.getvalue())
+        for name, graph in self.graphs.items():
+            atomic.write(run / _GRAPHS / f"{name}.onnx", graph)
         atomic.write(run / _MANIFEST, msgspec.json.encode(self.manifest))
 
     @classmethod
@@ -53,7 +58,9 @@ class Trained:
                 manifest = _with_restated_accuracy(manifest, run)
             with np.load(run / _PROBES) as packed:
                 targets = packed["targets"]
-                return cls(manifest, [_migrated(packed[f"arr_{index}"]) for index in range(len(targets))], targets)
+                probes = [_migrated(packed[f"arr_{index}"]) for index in range(len(targets))]
+            graphs = {path.stem: path.read_bytes() for path in sorted((run / _GRAPHS).glob("[!.]*.onnx"))}
+            return cls(manifest, probes, targets, graphs)
         except Exception as error:  # NumPy's, zipfile's and zlib's share no base
             raise DataError(run / FINAL, f"is damaged ({error}); delete it and repeat `train`") from error
 

@@ -38,7 +38,7 @@ class MenuDecider(Decider):
                 places[older] = places[newer] = places[older] if older in places else places[newer]
         self._places = np.array([places.get(name, rival) for name in manifest.directions.names])
         allowed, rivals = np.flatnonzero(self._places < menu), np.flatnonzero(self._places == rival)
-        self._rival_weight = min(menu / _MENU_ODDS / max(len(rivals), 1), 1)
+        self._rival_weight = rival_weight(menu, len(rivals))
         cosines = unit(self.directions[rivals]) @ unit(self.directions[allowed]).T
         twins = cosines.max(1) > TWIN_COSINE
         self._places[rivals[twins]] = self._places[allowed[cosines[twins].argmax(1)]]
@@ -69,6 +69,11 @@ class Confusable(NamedTuple):
     cosine: float
     """Between their nearest directions. It is 1 for the twins that a manifest lists."""
     twins: bool
+
+
+def rival_weight(menu: int, rivals: int) -> float:
+    """The prior probability of one rival, against that of one label on the menu."""
+    return min(menu / _MENU_ODDS / max(rivals, 1), 1)
 
 
 def decider_for(manifest: Manifest, allow: str | Iterable[str] | None = None) -> Decider:

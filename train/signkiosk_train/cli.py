@@ -61,6 +61,13 @@ def check(
 @options.data
 @click.option("--out", required=True, type=click.Path(path_type=Path), metavar="RUN", help="The run folder.")
 @_RECIPE
+@click.option(
+    "--from",
+    "start",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Fine-tune the sign encoder of this words or dictionary file.  [default: start from nothing]",
+)
 @_FOLDS
 @click.option(
     "--split",
@@ -87,6 +94,7 @@ def train(
     glosses: int | None,
     out: Path,
     recipe: str | None,
+    start: Path | None,
     folds: int,
     split: Literal["signer", "random", "official"] | None,
     epochs: int | None,
@@ -107,6 +115,7 @@ def train(
     from signkiosk_train import training
     from signkiosk_train.recipes import choose_recipe
     from signkiosk_train.recipes.overrides import with_overrides
+    from signkiosk_train.recipes.tuned import tuned_recipe
     from signkiosk_train.workers import Workers
 
     found = read_data(data, no_sign, glosses)
@@ -115,7 +124,9 @@ def train(
         if name not in found.terms or not text:
             raise click.BadParameter(f"write FOLDER=TEXT, with one of {', '.join(found.terms)}", param_hint="--terms")
         found.terms[name] = text
-    chosen = with_overrides(choose_recipe(recipe, found), overrides)
+    if start and recipe:
+        raise click.UsageError("give --recipe or --from, not both")
+    chosen = with_overrides(tuned_recipe(start) if start else choose_recipe(recipe, found), overrides)
     outcome = training.train(
         found, chosen, out, folds=folds, split=split, epochs=epochs, seed=seed,
         stop_after=stop_after, workers=Workers(jobs, scheduler),

@@ -80,7 +80,8 @@ def fit(
 def build(recipe: Recipe, outputs: int, steps: int = 1, seed: int = 0) -> Design:
     """A recipe's untrained network, for a training of that many steps."""
     keras.utils.set_random_seed(seed)
-    design: Design = pkgutil.resolve_name(recipe.design_path)(outputs, steps, **recipe.hyperparameters)
+    start = {"start": recipe.start} if recipe.start else {}
+    design: Design = pkgutil.resolve_name(recipe.design_path)(outputs, steps, **recipe.hyperparameters, **start)
     # Keras took each layer's seed from Python's global generator, from which a Dask worker's own threads also draw.
     rng = np.random.default_rng(seed)
     for layer in design.network.layers:

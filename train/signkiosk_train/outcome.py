@@ -91,7 +91,7 @@ class Outcome:
         probes = [copies[0] for copies in Observations([items[index].observations for index in chosen])]
         drawn = sketches(self.recipe, [items[index] for index in self.folds[-1].train])
         manifest = msgspec.structs.replace(self._manifest(FINAL), accuracy=self._accuracy(), sketches=drawn)
-        return Trained(manifest, probes, self.targets[chosen])
+        return Trained(manifest, probes, self.targets[chosen], self.recipe.start.graphs if self.recipe.start else {})
 
     @property
     def _latest(self) -> FoldResult:
@@ -101,6 +101,7 @@ class Outcome:
         """Of one fold's network, without its scores. Neither its own samples nor a test set calibrate it."""
         data = self.survey.data
         origins = Counter(self.survey.items[index].sample.origin for index in self.folds[-1].train)
+        inherited = self.recipe.start.manifest.data if self.recipe.start else []
         return Manifest(
             recipe=self.recipe.name,
             extractor=self.recipe.extractor_name,
@@ -110,7 +111,7 @@ class Outcome:
             no_sign_output=self._latest.logits.shape[1] > len(self.settings.labels),
             thresholds=self._calibration([fold for fold in self.scored if fold.name not in (fold_name, FINAL)]),
             parameters=self._latest.parameters,
-            data=[DataCredit(name, count, data.terms[name]) for name, count in origins.items()],
+            data=inherited + [DataCredit(name, count, data.terms[name]) for name, count in origins.items()],
             accuracy=[],
         )
 

@@ -83,6 +83,10 @@ class Reader(ABC):
     def reset(self) -> None:
         """Forget a half-seen sign, as frames were lost. The word may go on."""
 
+    def read_clip(self, records: Any) -> Sequence[Candidate | Retraction]:
+        """All that a new reader finds in a whole clip's records."""
+        return [*(found for record in records for found in self.read(record)), *self.flush()]
+
     def commit(self) -> None:  # noqa: B027 - only a reader that revises needs it
         """The visitor has edited the word, or it has ended: never retract or repeat the letters given so far."""
 

@@ -73,8 +73,7 @@ def predict_signs(make_reader: Callable[[ReaderSetup], Reader], setup: ReaderSet
     raised = [frame for frame in map(_POSES.frame, records) if frame.pose is not None]
     if not raised or raised[-1].time - raised[0].time < _TWO_SIGNS_S:
         return classify(setup, records, top)
-    reader = make_reader(setup)
-    found = [*(sign for record in records for sign in reader.read(record)), *reader.flush()]
+    found = make_reader(setup).read_clip(records)
     signs = _without_false_starts([sign for sign in found if isinstance(sign, Candidate)], raised)
     named = [sign for sign in signs if sign.label]
     if len({sign.label for sign in named}) > 1:

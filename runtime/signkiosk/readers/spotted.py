@@ -74,8 +74,7 @@ class SpottedSignReader(Reader):
         return list(self._settle(time))
 
     def read_clip(self, records: Array) -> list[Candidate]:
-        """All the signs in (frames,) of `FRAME` with a hand in some, from one run of the spotter."""
-        self.reset()
+        """From one run of the spotter."""
         self._spot(records)
         return self.flush()
 

@@ -13,13 +13,10 @@ from signkiosk_train.dictionary import joined
 from signkiosk_train.dictionary.batches import SignBatches
 from signkiosk_train.dictionary.takes import Take
 from signkiosk_train.networks.design import warm_cosine
-from signkiosk_train.networks.encoder import VECTOR_WIDTH, encoder
+from signkiosk_train.networks.encoder import SHARPNESS, VECTOR_WIDTH, encoder
 from signkiosk_train.networks.spotter import spotter
 
 ops = keras.ops
-
-SHARPNESS = 16.0
-"""The logit of a vector that lies exactly along a direction."""
 
 _NO_SIGN_DIRECTIONS, _NO_SIGN_SHARE = 8, 0.04
 _LABEL_SMOOTHING = 0.1

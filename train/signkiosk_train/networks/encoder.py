@@ -7,6 +7,8 @@ from signkiosk_train.networks.hand_features import Tensor, describe
 layers, ops = keras.layers, keras.ops
 
 VECTOR_WIDTH = 256
+SHARPNESS = 16.0
+"""The logit of a vector that lies exactly along a direction."""
 
 _WIDTH = 256
 _DILATIONS = (1, 2, 4)

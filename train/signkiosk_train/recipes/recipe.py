@@ -8,7 +8,7 @@ import numpy as np
 from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.datasets import Sample
 from signkiosk.extractors import EXTRACTORS, ExtractorClass
-from signkiosk.manifest import Calibration, ExtractorName
+from signkiosk.manifest import Calibration, ExtractorName, Manifest
 from signkiosk.media.clips import Frame
 
 AugmentPicture = Callable[[Sample, Picture, np.random.Generator], list[Picture]]
@@ -60,6 +60,16 @@ def join(batches: Sequence[Inputs]) -> Inputs:
 
 
 @dataclass(frozen=True)
+class Start:
+    """What a recipe that fine-tunes takes from a model file."""
+
+    manifest: Manifest
+    encoder: bytes
+    graphs: dict[str, bytes]
+    """Those that go into the new model file as they are."""
+
+
+@dataclass(frozen=True)
 class Recipe:
     """All that `train` needs to know beside the data."""
 
@@ -84,6 +94,8 @@ class Recipe:
     """Usual values, for a run without enough held-out predictions."""
     invents_no_sign: bool = False
     """Whether the sampler makes its own examples of "no sign"."""
+    start: Start | None = None
+    """If given, `design` gets it as a keyword argument."""
 
     @property
     def extractor(self) -> ExtractorClass:
