@@ -32,6 +32,7 @@ def search_labels(labels: Iterable[str], text: str) -> list[str]:
 
 
 def means_no_sign(label: str) -> bool:
+    """Whether a label is "no sign", as a folder or a table may spell it."""
     return label_key(label).replace("-", " ").replace("_", " ") == NO_SIGN
 
 

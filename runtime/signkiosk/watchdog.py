@@ -14,6 +14,7 @@ class Watchdog:
         self._next = 0.0
 
     def beat(self) -> None:
+        """Report in, at most once a second."""
         if self._address and time.monotonic() >= self._next:
             self._next = time.monotonic() + 1
             abstract = self._address.startswith("@")

@@ -163,7 +163,7 @@ def test_a_hand_that_is_there_from_the_first_frame_is_read_as_its_picture_is(let
 
 
 def test_it_takes_a_sure_face_to_arrive_but_not_to_stay(letters, monkeypatch):
-    stream, stirring = letters.stream(), [wall() // (1 + n % 2) for n in range(60)]
+    stream, flickering = letters.stream(), [wall() // (1 + n % 2) for n in range(60)]
     for start, sure, expected in ((0, False, []), (5, True, ["arrive"]), (10, False, [])):
         monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_, s=sure: ([RotatedRoi(160, 70, 50)], s))
-        assert [e.event for n, frame in enumerate(stirring) for e in stream.feed(frame, start + n / 12)] == expected
+        assert [e.event for n, frame in enumerate(flickering) for e in stream.feed(frame, start + n / 12)] == expected

@@ -57,6 +57,7 @@ def _loading(command: Command, *, several: bool) -> Command:
 
 
 def data(command: Command) -> Command:
+    """Add the arguments that name labelled data."""
     return _applied(
         command,
         click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path)),

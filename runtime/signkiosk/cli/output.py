@@ -12,13 +12,16 @@ _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if
 
 
 def lines(*texts: str, err: bool = False) -> None:
+    """Print each text as one line, with control characters escaped."""
     for text in texts:
         click.echo(text.translate(_ESCAPES).encode(errors="backslashreplace").decode(), err=err)
 
 
 def json_line(record: object) -> None:
+    """Print one line of JSON."""
     click.echo(json.dumps(record, default=msgspec.to_builtins))
 
 
 def wrapped(items: Iterable[str]) -> list[str]:
+    """The items between commas, as indented lines."""
     return textwrap.wrap(", ".join(items), 110, initial_indent="  ", subsequent_indent="  ")

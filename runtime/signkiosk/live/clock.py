@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from numbers import Real
+from typing import SupportsFloat
 
 from signkiosk.errors import InputError
 
@@ -18,9 +18,9 @@ class ClockCheck:
         self._last: float | None = None
         self._intervals: deque[float] = deque(maxlen=_FRAMES - 1)
 
-    def seconds(self, timestamp: object) -> float:
+    def seconds(self, timestamp: float) -> float:
         """The timestamp as a float. Raises `InputError` if it cannot be the time of a frame in seconds."""
-        if not (isinstance(timestamp, Real) and math.isfinite(timestamp)):
+        if not (isinstance(timestamp, SupportsFloat) and math.isfinite(timestamp)):
             raise InputError("timestamp", f"must be a number of seconds, not {timestamp!r}")
         time = float(timestamp)
         if self._last is not None:

@@ -65,6 +65,7 @@ class Api:
         self._recording = asyncio.Lock()
 
     async def health(self, request: Request) -> Response:
+        """The camera's state; 503 while the machine's camera is lost."""
         camera = self._kiosk.session_state.camera
         working = self._browser_camera or camera != "lost"
         report = {
@@ -75,6 +76,7 @@ class Api:
         return JSONResponse({**report, "provider": self._model.graphs.provider}, 200 if working else 503)
 
     async def model(self, request: Request) -> Response:
+        """What the page needs to know of the model files and the camera."""
         files = [_described(recogniser) for recogniser in self._model.recognisers]
         described = {
             **files[0],
@@ -88,6 +90,7 @@ class Api:
         return Response(msgspec.json.encode(described), media_type="application/json")
 
     async def predict(self, request: Request) -> Response:
+        """Name the sign in the uploaded picture or clip."""
         top = request.query_params.get("top", "5")
         if not (top.isdecimal() and len(top) < 6):
             raise UsageError("top must be a whole number")
@@ -114,26 +117,33 @@ class Api:
         return self._model.predict(path, top)
 
     async def expect(self, request: Request) -> Response:
+        """Begin a step."""
         step = msgspec.structs.asdict(await _json(request, _Step, _MAX_STEP_BYTES))
         return await self._act(lambda stream: stream.expect(**step))
 
     async def undo(self, request: Request) -> Response:
+        """Take back the last letter or sign."""
         return await self._act(Stream.undo)
 
     async def done(self, request: Request) -> Response:
+        """End the word or sign now."""
         return await self._act(Stream.done)
 
     async def clear(self, request: Request) -> Response:
+        """Empty the text."""
         return await self._act(Stream.clear)
 
     async def reject(self, request: Request) -> Response:
+        """Dismiss the choices."""
         return await self._act(Stream.reject)
 
     async def pause(self, request: Request) -> Response:
+        """Keep signs out of the text, or let them in again."""
         paused = (await _json(request, _Pause)).paused
         return await self._act(lambda stream: stream.pause(paused))
 
     async def pick(self, request: Request) -> Response:
+        """Accept one of the choices."""
         label = (await _json(request, _Pick)).label
         try:
             return await self._act(lambda stream: stream.pick(label))
@@ -145,10 +155,12 @@ class Api:
         return JSONResponse(self._kiosk.state())
 
     async def staff(self, request: Request) -> Response:
+        """Call for help."""
         self._kiosk.call_staff()
         return JSONResponse(self._kiosk.state())
 
     async def recordings(self, request: Request) -> Response:
+        """Count the recordings, after making or deleting one if that is asked."""
         if (recorder := self._recorder) is None:
             raise HTTPException(404, "recording is off; start the server with --record DIR")
         if request.method == "POST":

@@ -24,6 +24,7 @@ _HEADERS = {
 
 
 def is_loopback(host: str) -> bool:
+    """Whether a name or an address is of this machine alone."""
     return host == "localhost" or ((address := _address(host)) is not None and address.is_loopback)
 
 

@@ -16,6 +16,7 @@ from signkiosk.live.events import Event
 from signkiosk.live.state import State
 from signkiosk.live.stream import Overlay, Stream
 from signkiosk.media.clips import Frame
+from signkiosk.media.pacing import Pacer
 from signkiosk.media.scaling import resize
 
 Result = TypeVar("Result")
@@ -24,6 +25,7 @@ MAX_BACKLOG = 256
 """Events. A listener that falls this far behind is dropped."""
 
 _PREVIEW_HEIGHT, _RECORDING_HEIGHT = 480, 720
+_RECORDING_RATE = 25  # frames a second at most, as a take is held in memory
 _FRAME_WAIT = 3.0
 
 
@@ -39,6 +41,7 @@ class Kiosk:
         self._listeners: set[asyncio.Queue[Event]] = set()
         self._screens: set[asyncio.Event] = set()
         self._takes: set[asyncio.Queue[Frame]] = set()
+        self._recording_pacer = Pacer(_RECORDING_RATE)
 
     @property
     def rate(self) -> float:
@@ -137,6 +140,8 @@ class Kiosk:
         return cv2.imencode(".jpg", _at_most(picture, _PREVIEW_HEIGHT))[1].tobytes()
 
     def _record(self, picture: Picture) -> None:
+        if not (self._takes and self._recording_pacer.due(self.now())):
+            return
         framing = self._stream.framing
         for take in self._takes:
             upright = framing.upright(picture)

@@ -32,6 +32,8 @@ def checked_name(text: str, what: str) -> str:
 
 
 class Recorder:
+    """One folder of recordings. Any thread may use it."""
+
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
@@ -44,6 +46,7 @@ class Recorder:
         return None if first is None else first.suffix.lower() in CLIP_SUFFIXES
 
     def summary(self) -> dict[str, object]:
+        """The counts by label and signer."""
         counts: dict[str, Counter[str]] = {}
         for path in media_files(self._folder):
             counts.setdefault(path.parent.name, Counter())[path.name.rpartition("@")[0]] += 1

@@ -32,6 +32,7 @@ class Sockets:
         self._filming: WebSocket | None = None
 
     async def events(self, socket: WebSocket) -> None:
+        """Send each event to an application."""
         with self._kiosk.listening() as queue:
 
             async def send() -> None:
@@ -42,6 +43,7 @@ class Sockets:
             await self._serve(socket, send, lambda: _until_closed(socket))
 
     async def screen(self, socket: WebSocket) -> None:
+        """Send the page each new state, and take its camera's frames."""
         with self._kiosk.showing() as changed:
 
             async def send() -> None:
