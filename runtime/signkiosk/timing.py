@@ -57,7 +57,7 @@ def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[in
         del stages["decode"]
     taken: dict[str, list[float]] = defaultdict(list)
     deadline = float("inf")
-    for run, value in enumerate(itertools.cycle(files or [_drawn_sample(model)])):
+    for run, value in enumerate(itertools.cycle(files or [drawn_sample(model)])):
         began = time.perf_counter()
         for name, stage in stages.items():
             start = time.perf_counter()
@@ -93,7 +93,8 @@ def processor() -> str:
     return next(named, platform.processor() or platform.machine())
 
 
-def _drawn_sample(model: Model) -> Any:
+def drawn_sample(model: Model) -> Any:
+    """A picture, or a clip's list of frames, in which this model can find a hand."""
     if not isinstance(model.extractor, ClipExtractor):
         return drawn.draw("l") if "hand" not in model.extractor.graph_names else drawn.draw("l", (640, 480), palm=0.2)
     times = np.arange(0, 2, 1 / model.extractor.rate).tolist()

@@ -17,8 +17,23 @@ if TYPE_CHECKING:
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--search", metavar="TEXT", help="List only the labels that hold this text or are spelt like it.")
 @click.option("--allow", metavar="A,B,C", help="Check a menu: show its threshold, and warn of signs that look alike.")
+@click.option(
+    "--vectors",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Write an input and each stage's output there, to check a port against.",
+)
+@click.option(
+    "--input",
+    "source",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The picture or clip for --vectors.  [default: a drawn sample]",
+)
 @options.as_json
-def inspect(file: Path | None, search: str | None, allow: str | None, as_json: bool) -> None:
+def inspect(
+    file: Path | None, search: str | None, allow: str | None, vectors: Path | None, source: Path | None, as_json: bool
+) -> None:
     """Show a model file's labels, accuracy, training data and terms.
 
     FILE defaults to $SIGNKIOSK_MODEL, else the embedded starter.
@@ -28,8 +43,12 @@ def inspect(file: Path | None, search: str | None, allow: str | None, as_json: b
     from signkiosk.scoring import describe
 
     manifest, graphs = read_model(path := resolve(file))
-    if search is not None and allow is not None:
-        raise click.UsageError("give --search or --allow, not both")
+    if sum(option is not None for option in (search, allow, vectors)) > 1:
+        raise click.UsageError("give only one of --search, --allow and --vectors")
+    if vectors is not None:
+        return _write_vectors(path, vectors, source, as_json)
+    if source is not None:
+        raise click.UsageError("--input needs --vectors FOLDER")
     if search is not None:
         return _search(manifest, search, as_json)
     if allow is not None:
@@ -55,6 +74,17 @@ def inspect(file: Path | None, search: str | None, allow: str | None, as_json: b
     for heading, lines in sections.items():
         output.lines(heading, *(f"  {line}" for line in lines))
     return None
+
+
+def _write_vectors(path: Path, folder: Path, source: Path | None, as_json: bool) -> None:
+    from signkiosk import load
+    from signkiosk.vectors import INDEX, write_vectors
+
+    stages = write_vectors(load(path, device="cpu", threads=1), folder, source)
+    if as_json:
+        output.json_line({"index": str(folder / INDEX), "stages": stages})
+    else:
+        output.lines(f"{folder / INDEX}: {', '.join(stages)}")
 
 
 def _search(manifest: "Manifest", text: str, as_json: bool) -> None:
