@@ -81,6 +81,7 @@ def trained(tmp_path_factory, pictures, clips):
         "static-compact": (pictures, 2, 40),
         "letters": (pictures, 2, 60),
         "words-paper": (clips, 0, 60),
+        "words-hands": (clips, 0, 60),
         "words": (clips, 0, 150),
     }
 

@@ -56,6 +56,7 @@ KINDS: dict[ExtractorName, ModelKind] = {
     ),
     "motion": _TRACKED_SIGNS,
     "signs": _TRACKED_SIGNS,
+    "hand_crops": _TRACKED_SIGNS,
     "pixels": ModelKind(
         perception=PixelPerception,
         reader=lambda setup: HeldPoseReader(setup, poses.CloseUpPoses(cast(Pixels, setup.extractor))),

@@ -10,7 +10,8 @@ from signkiosk.cli import options, output
 _RECIPE = click.option(
     "--recipe",
     metavar="NAME",
-    help="letters (default for pictures), words (default for clips), static-paper, static-compact or words-paper.",
+    help="letters (default for pictures), words (default for clips), static-paper, static-compact, words-paper "
+    "or words-hands.",
 )
 _FOLDS = click.option(
     "--folds", type=click.IntRange(0), default=5, show_default=True, help="0 trains the final model alone."

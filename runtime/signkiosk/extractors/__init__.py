@@ -2,6 +2,7 @@
 
 from signkiosk.extractors.backbone import Backbone
 from signkiosk.extractors.base import ClipExtractor, PictureExtractor
+from signkiosk.extractors.hand_crops import HandCrops
 from signkiosk.extractors.handshape import Handshape
 from signkiosk.extractors.motion import Motion
 from signkiosk.extractors.pixels import Pixels
@@ -16,4 +17,5 @@ EXTRACTORS: dict[ExtractorName, ExtractorClass] = {
     "handshape": Handshape,
     "motion": Motion,
     "signs": Signs,
+    "hand_crops": HandCrops,
 }

@@ -81,16 +81,7 @@ def follow(records: Array) -> Movement:
     """From (frames,) of `FRAME` with a hand in some: sorted into right and left, with gaps filled."""
     times, hands = records["time"], records["hands"]
     seen = hands["presence"] > 0
-    points = from_the_face(records)
-
-    # One frame's word on which hand this is can be wrong, so the hand's whole stay in view has a say.
-    # So has the side of the body on which the forearm lies.
-    forearm = 3 * points[..., 0, 0] - 2 * points[..., 9, 0]
-    rightness = (2 * hands["handedness"] - 1) * hands["presence"] ** 6 - np.tanh(forearm)
-    _, stay = np.unique(records["identities"][seen], return_inverse=True)
-    rightness[seen] = 0.3 * rightness[seen] + (np.bincount(stay, rightness[seen]) / np.bincount(stay))[stay]
-    rightness[~seen] = 0
-    order = np.argsort(-rightness, 1)
+    points, order = from_the_face(records), right_then_left(records)
     frames = np.arange(len(times))[:, None]
     movement = Movement(points[frames, order], hands["world"][frames, order], seen[frames, order].astype(np.float32))
 
@@ -103,6 +94,20 @@ def follow(records: Array) -> Movement:
             gap = times[known[following]] - times[known[(following - 1).clip(0)]]
             movement.present[(gap < _LONGEST_GAP) & (times > times[known[0]]) & (times < times[known[-1]]), side] = 1
     return movement
+
+
+def right_then_left(records: Array) -> Array:
+    """(frames, 2): the slots of the right hand and the left, for (frames,) of `FRAME` with a hand in some."""
+    hands, points = records["hands"], from_the_face(records)
+    seen = hands["presence"] > 0
+    # One frame's word on which hand this is can be wrong, so the hand's whole stay in view has a say.
+    # So has the side of the body on which the forearm lies.
+    forearm = 3 * points[..., 0, 0] - 2 * points[..., 9, 0]
+    rightness = (2 * hands["handedness"] - 1) * hands["presence"] ** 6 - np.tanh(forearm)
+    _, stay = np.unique(records["identities"][seen], return_inverse=True)
+    rightness[seen] = 0.3 * rightness[seen] + (np.bincount(stay, rightness[seen]) / np.bincount(stay))[stay]
+    rightness[~seen] = 0
+    return np.argsort(-rightness, 1)
 
 
 def from_the_face(records: Array) -> Array:

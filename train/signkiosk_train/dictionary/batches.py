@@ -36,7 +36,7 @@ class SignBatches:
         points, present = map(np.concatenate, zip(*parts, strict=True))
         _add_resting_hands(points, present, rng)
         points = random_body_and_viewpoint(points, present, rng)
-        present = present * _in_view(points, rng) * _without_lapses(len(points), rng)
+        present = present * _in_view(points, rng) * without_lapses(len(points), rng)
         return {"points": points, "present": present.astype(np.float32)}
 
     def _signs(self, chosen: Array, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -46,14 +46,14 @@ class SignBatches:
         innermost = strokes + inward * _INTO_STROKE * np.diff(strokes)
         cuts = outermost + (innermost - outermost) * rng.random(spans.shape)
         mirrored = self._pool.left_leads[chosen] > rng.logistic(0, 0.2, len(chosen))
-        return self._pool.at(chosen, cuts[:, :1] + np.diff(cuts) * _uneven_pace(len(chosen), rng), mirrored)
+        return self._pool.at(chosen, cuts[:, :1] + np.diff(cuts) * uneven_pace(len(chosen), rng), mirrored)
 
     def _idle_hands(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Hands that only rise, fall, or do both, and relaxed ones that wander and beat time as in talking."""
         chosen, end = self._edges[rng.integers(len(self._edges), size=count)].T
         rest, stroke = self._pool.spans[chosen, end, None], self._pool.strokes[chosen, end, None]
         passing = rng.random((count, 1)) < _PASSING_SHARE
-        phase = np.pi * (rng.integers(2, size=(count, 1)) + rng.integers(1, 3, (count, 1)) * _uneven_pace(count, rng))
+        phase = np.pi * (rng.integers(2, size=(count, 1)) + rng.integers(1, 3, (count, 1)) * uneven_pace(count, rng))
         reach = np.where(passing, rng.uniform(0.5, 1, (count, 1)), rng.uniform(0, 0.5, (count, 1)))
         frames = rest + (stroke - rest) * reach * (1 - np.cos(phase)) / 2
         points, present = self._pool.at(chosen, frames, self._pool.left_leads[chosen] > 0)
@@ -92,7 +92,7 @@ def random_body_and_viewpoint(points: Array, present: Array, rng: np.random.Gene
     return np.asarray(changed)
 
 
-def _uneven_pace(count: int, rng: np.random.Generator) -> Array:
+def uneven_pace(count: int, rng: np.random.Generator) -> Array:
     """(count, STEPS), each rising from 0 to 1."""
     knots = np.maximum(1 - np.abs(np.linspace(0, 3, STEPS) - np.arange(4)[:, None]), 0)
     elapsed = (np.exp(rng.normal(0, 0.35, (count, 4))) @ knots).cumsum(1)
@@ -118,7 +118,7 @@ def _in_view(points: Array, rng: np.random.Generator) -> Array:
     return in_view
 
 
-def _without_lapses(count: int, rng: np.random.Generator) -> Array:
+def without_lapses(count: int, rng: np.random.Generator) -> Array:
     """(count, STEPS, 2). Either hand may go unseen for a stretch."""
     first = rng.integers(-3, STEPS, (count, 1, 2))
     last = first + rng.integers(1, 9, (count, 1, 2)) * (rng.random((count, 1, 2)) < _LAPSE_SHARE)

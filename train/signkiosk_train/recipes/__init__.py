@@ -6,6 +6,7 @@ from signkiosk.manifest import Calibration
 from signkiosk.media.files import CLIP_SUFFIXES
 from signkiosk_train.recipes.augment import augmented_copies, mirrored_clip
 from signkiosk_train.recipes.close_ups import CloseUps, surroundings
+from signkiosk_train.recipes.hand_crops import HandCropBatches
 from signkiosk_train.recipes.handshapes import Handshapes
 from signkiosk_train.recipes.recipe import Recipe
 from signkiosk_train.recipes.signs import Signs
@@ -37,6 +38,18 @@ RECIPES = {
             "lstm:paper",
             epochs=150,
             hyperparameters={"learning_rate": 1e-3, "dropout": 0.7, "attention": True},
+        ),
+        Recipe(
+            "words-hands",
+            "hand_crops",
+            "lstm:hands",
+            epochs=80,
+            hyperparameters={"learning_rate": 3e-3, "dropout": 0.2, "attention": True},
+            min_steps=500,
+            mixup=0.3,
+            sampler=HandCropBatches,
+            augment_clip=mirrored_clip,
+            uncalibrated=Calibration(temperature=0.6, predict=0.1),
         ),
         Recipe(
             "letters",
