@@ -17,7 +17,7 @@ from skimage.feature import hog as reference_hog
 import signkiosk
 from benchmarks.common import DATA, MODELS, data_set
 from benchmarks.letters import asl_run
-from benchmarks.papers import experiment
+from benchmarks.papers import experiment, final_model
 from benchmarks.turns import PEERS_PYTHON, Contender, pinned, race, started
 from signkiosk.extractors.pixels import Pixels
 from signkiosk.media.clips import read_frames
@@ -88,10 +88,10 @@ class Races:
 
     @cached_property
     def _words_paper(self) -> tuple[Path, list[str]]:
-        run = experiment("words-paper-official")
-        onnx.save(from_keras(keras.saving.load_model(run.folder / "final" / NETWORK)), self._folder / "sequence.onnx")
+        model, labels = final_model("words-paper-official")
+        onnx.save(from_keras(keras.saving.load_model(model.parent / "final" / NETWORK)), self._folder / "sequence.onnx")
         onnx.save(from_keras(mobilenet.build(original("mobilenet"))), self._folder / "mobilenet.onnx")
-        return run.export(), run.outcome.settings.labels
+        return model, labels
 
     def hog(self, threads: int) -> dict:
         times = {OURS: [], "scikit-image": []}

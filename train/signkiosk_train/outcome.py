@@ -66,6 +66,12 @@ class Outcome:
             [answer for fold in folds for answer in self._answers[fold.name]], int
         )
 
+    def is_top1(self, folds: list[Fold]) -> Array:
+        """For each held-out sign of `folds`, whether its label was the likeliest, however unsure."""
+        logits, targets = self._held_out(folds)
+        right: Array = ~np.isnan(logits[:, 0]) & (logits[:, : len(self.settings.labels)].argmax(1) == targets)
+        return right[self._is_sign(targets)]
+
     def summary(self) -> metrics.Metrics:
         """What `metrics.json` and the report hold."""
         targets, answered = self.answers(self.headline)
@@ -83,14 +89,14 @@ class Outcome:
             findings=self.survey.findings(self.settings.folds),
         )
 
-    def trained(self) -> Trained:
-        """What export needs beside the network."""
+    def trained(self, fold_name: str = FINAL) -> Trained:
+        """What export needs beside that fold's network."""
         items = self.survey.items
         seen = [index for index in self.folds[-1].train if items[index].has_hand]
         chosen = np.random.default_rng(self.settings.seed).permutation(seen)[:_PROBES]
         probes = [copies[0] for copies in Observations([items[index].observations for index in chosen])]
         drawn = sketches(self.recipe, [items[index] for index in self.folds[-1].train])
-        manifest = msgspec.structs.replace(self._manifest(FINAL), accuracy=self._accuracy(), sketches=drawn)
+        manifest = msgspec.structs.replace(self._manifest(fold_name), accuracy=self._accuracy(), sketches=drawn)
         return Trained(manifest, probes, self.targets[chosen], self.recipe.start.graphs if self.recipe.start else {})
 
     @property
@@ -148,9 +154,8 @@ class Outcome:
     def _top1(self) -> Accuracy | None:
         if not self.headline:
             return None
-        logits, targets = self._held_out(self.headline)
-        right = ~np.isnan(logits[:, 0]) & (logits[:, : len(self.settings.labels)].argmax(1) == targets)
-        return accuracy(int(right.sum()), int(self._is_sign(targets).sum()), f"top-1, {self._method(self.headline)}")
+        right = self.is_top1(self.headline)
+        return accuracy(int(right.sum()), len(right), f"top-1, {self._method(self.headline)}")
 
     def _method(self, folds: list[Fold]) -> str:
         planned = len(self.folds) - 1
