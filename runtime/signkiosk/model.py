@@ -59,11 +59,13 @@ class Model:
         first = self.recognisers[0]
         self.path, self.manifest, self.graphs = first.path, first.manifest, first.graphs
         self.extractor, self.head = first.extractor, first.head
-        self._load_again = partial(Model, [path.absolute() for path in paths], allow, device, threads)
+        self.loader = partial(Model, allow=allow, device=device, threads=threads)
+        """Takes a list of paths, and loads those files with this model's options."""
+        self._paths = [path.absolute() for path in paths]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Compiled graphs belong to a process, so another one loads the files again."""
-        return self._load_again, ()
+        return self.loader, (self._paths,)
 
     @property
     def labels(self) -> tuple[str, ...]:

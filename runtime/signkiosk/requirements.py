@@ -3,7 +3,7 @@
 _EXTRAS = {
     "cpu": ("cv2", "onnxruntime"),
     "heic": ("pillow_heif",),
-    "serve": ("starlette", "uvicorn", "websockets"),
+    "serve": ("prometheus_client", "starlette", "uvicorn", "websockets"),
     "train": (
         "filelock", "huggingface_hub", "jinja2", "joblib", "keras", "matplotlib", "onnx", "platformdirs",
         "safetensors", "scipy", "skimage", "sklearn", "tensorflow", "tf2onnx",

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from signkiosk.server import workers
 from tests.support import COMMAND
 
 
@@ -19,3 +20,9 @@ def serve():
             return server, re.search(r"http://[^/]+", server.stderr.readline())[0]
 
         yield start
+
+
+@pytest.fixture
+def eager_workers(monkeypatch):
+    """On a busy machine, an upload's worker would give way to everything else."""
+    monkeypatch.setattr(workers, "NICENESS", 0)

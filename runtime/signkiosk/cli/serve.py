@@ -1,9 +1,5 @@
 """`signkiosk serve`"""
 
-import contextlib
-import re
-import signal
-import socket
 from pathlib import Path
 from typing import Any
 
@@ -11,53 +7,50 @@ import click
 
 import signkiosk
 from signkiosk.cli import options, output
+from signkiosk.cli.config import configurable
 
 
+@configurable
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any other than loopback needs a token.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="P")
-@click.option("--token", envvar="SIGNKIOSK_TOKEN", show_envvar=True, help="A secret that clients must send.")
+@click.option("--token", help="A secret that clients must send.")
+@click.option("--public-name", multiple=True, metavar="NAME", help="Its name behind a TLS proxy. Needs a token.")
+@click.option("--allow-origin", multiple=True, metavar="ORIGIN", help="Let this site's pages use the server.")
 @click.option("--camera", metavar="SOURCE", help="Use this machine's camera, or a video file, not the browser's.")
 @click.option("--record", type=click.Path(file_okay=False, path_type=Path), help="Record examples of signs into it.")
+@click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Also write the machine's log to it.")
 @options.camera
 @options.models
 def serve(
     host: str,
     port: int,
     token: str | None,
-    camera: str | None,
-    record: Path | None,
-    size: tuple[int, int] | None,
+    public_name: tuple[str, ...],
+    allow_origin: tuple[str, ...],
+    log: Path | None,
     model: "signkiosk.Model",
-    **stream_options: Any,
+    **app_options: Any,
 ) -> None:
-    """Serve the kiosk page and the event API."""
-    import uvicorn
+    """Serve the kiosk page and the event API.
 
+    SIGHUP loads the model files again, between visits.
+    """
+    from signkiosk.server.access import Access
     from signkiosk.server.app import create_app
-    from signkiosk.server.guard import is_loopback
-    from signkiosk.server.sockets import MAX_FRAME_BYTES
+    from signkiosk.server.guard import PLACEHOLDER
+    from signkiosk.server.machine_log import start_log
+    from signkiosk.server.running import run
 
-    if not token and not is_loopback(host):
-        raise click.UsageError(f"serving on {host!r} needs a token: set SIGNKIOSK_TOKEN or pass --token")
-    if token and not re.fullmatch(r"[\w.~-]+", token, re.ASCII):
-        raise click.UsageError("the token goes into addresses, so it may hold only letters, digits and . _ ~ -")
-    app = create_app(model, host=host, token=token, camera=camera, record=record, size=size, **stream_options)
-    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each reply waits 40 ms for an ACK
-    config = uvicorn.Config(
-        app,
-        log_level="warning",
-        proxy_headers=False,
-        server_header=False,
-        ws_max_size=MAX_FRAME_BYTES,
-        ws_per_message_deflate=False,
-        timeout_graceful_shutdown=2,
-    )
-    name = f"[{host}]" if ":" in host else host
-    output.lines(f"the kiosk is at http://{name}:{listener.getsockname()[1]}/{'?token=TOKEN' * bool(token)}", err=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again once it has stopped
-    with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
-    if app.state.failure:
-        raise app.state.failure
+    access = Access(host, token, public_name, allow_origin)
+    app = create_app(model, access=access, **app_options)
+    start_log(log)
+
+    def print_links(port: int) -> None:
+        own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        for origin in (own, *access.public_origins):
+            output.lines(f"the kiosk is at {origin}/" + f"?token={PLACEHOLDER}" * bool(token), err=True)
+        if token:
+            output.lines(f"replace {PLACEHOLDER} in the link with the token that you gave this server", err=True)
+
+    run(app, host, port, behind_proxy=bool(public_name), on_start=print_links)

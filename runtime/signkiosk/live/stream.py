@@ -48,7 +48,7 @@ class Stream:
         self.recogniser = recognisers[0]
         """The model file that serves the step."""
         self.session = Session(self.recogniser.reader(Step()), timeouts, spelling=self.recogniser.is_alphabet)
-        self._recognisers = recognisers
+        self._recognisers, self._step = recognisers, Step()
         self._clock, self._pacer = ClockCheck(), Pacer(self.rate)
         self._perception = self._new_perception()
         self._last: tuple[Frame, Perceived] | None = None
@@ -66,11 +66,18 @@ class Stream:
         `spelling` is a list of entries, or True for any text. `digits` is the length of a number. `signs` is a menu.
         Raises `UsageError`, and keeps the step that it had, if no loaded model can read the new one.
         """
-        step = Step.of(spelling=spelling, digits=digits, signs=signs, prompt=prompt)
-        recogniser = recogniser_for(step, self._recognisers)
+        self._begin(Step.of(spelling=spelling, digits=digits, signs=signs, prompt=prompt), self._recognisers)
+
+    def use(self, recognisers: Sequence[Recogniser]) -> None:
+        """Begin the step again with another model's files. Raises `UsageError`, as `expect` does."""
+        self._begin(self._step, recognisers)
+
+    def _begin(self, step: Step, recognisers: Sequence[Recogniser]) -> None:
+        recogniser = recogniser_for(step, recognisers)
         reader = recogniser.reader(step)
         self.session.expect(step, reader, spelling=recogniser.is_alphabet and step.kind != "signs")
-        same_tracker = recogniser.tracker_key == self.recogniser.tracker_key
+        same_tracker = recognisers is self._recognisers and recogniser.tracker_key == self.recogniser.tracker_key
+        self._recognisers, self._step = recognisers, step
         self.recogniser, self._pacer = recogniser, Pacer(self.rate)
         if not same_tracker:
             self._perception = self._new_perception()

@@ -1,32 +1,24 @@
 """The HTTP endpoints."""
 
 import asyncio
-import tempfile
-from collections.abc import AsyncIterator, Callable
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import msgspec
+import prometheus_client
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from signkiosk.errors import InputError, UsageError
-from signkiosk.head import Prediction
+from signkiosk.errors import UsageError
 from signkiosk.live.stream import Stream
-from signkiosk.model import Model
 from signkiosk.recogniser import Recogniser
+from signkiosk.server.bodies import read_json
 from signkiosk.server.kiosk import Kiosk
+from signkiosk.server.model_files import ModelFile, ModelFiles
 from signkiosk.server.recorder import Recorder, checked_name
 
-MAX_UPLOAD_BYTES = 200 * 2**20
-MAX_UPLOADS = 16
-
-_MAX_JSON_BYTES = 4096
 _MAX_STEP_BYTES = 4 * 2**20
-_SILENT_SECONDS, _UPLOAD_SECONDS = 10.0, 300.0
-
-Body = TypeVar("Body")
 
 
 class _Pick(msgspec.Struct):
@@ -51,17 +43,11 @@ class _Take(msgspec.Struct):
 
 
 class Api:
-    """A handler for each route. docs/server.md describes them."""
+    """The handlers of the kiosk's routes. openapi.yaml describes them."""
 
-    def __init__(self, model: Model, kiosk: Kiosk, recorder: Recorder | None, *, browser_camera: bool) -> None:
-        self._model, self._kiosk, self._recorder, self._browser_camera = (
-            model,
-            kiosk,
-            recorder,
-            browser_camera,
-        )
-        self._uploads = 0
-        self._predicting = asyncio.Semaphore(model.graphs.threads)
+    def __init__(self, models: ModelFiles, kiosk: Kiosk, recorder: Recorder | None, *, browser_camera: bool) -> None:
+        self._models, self._kiosk, self._browser_camera = models, kiosk, browser_camera
+        self._recorder = recorder
         self._recording = asyncio.Lock()
 
     async def health(self, request: Request) -> Response:
@@ -72,12 +58,14 @@ class Api:
             "status": "ok" if working else "camera lost",
             "camera": camera,
             "uptime": round(self._kiosk.now()),
+            "provider": self._models.current.model.graphs.provider,
         }
-        return JSONResponse({**report, "provider": self._model.graphs.provider}, 200 if working else 503)
+        return JSONResponse(report, 200 if working else 503)
 
     async def model(self, request: Request) -> Response:
         """What the page needs to know of the model files and the camera."""
-        files = [_described(recogniser) for recogniser in self._model.recognisers]
+        loaded = self._models.current
+        files = list(map(_described, loaded.model.recognisers, loaded.files))
         described = {
             **files[0],
             "signs": [sign for file in files for sign in file["signs"]],
@@ -89,36 +77,14 @@ class Api:
         }
         return Response(msgspec.json.encode(described), media_type="application/json")
 
-    async def predict(self, request: Request) -> Response:
-        """Name the sign in the uploaded picture or clip."""
-        top = request.query_params.get("top", "5")
-        if not (top.isdecimal() and len(top) < 6):
-            raise UsageError("top must be a whole number")
-        if request.headers.get("content-type", "").startswith("multipart/"):
-            raise HTTPException(415, "send the file itself as the body, as `curl --data-binary @FILE` does")
-        if self._uploads >= MAX_UPLOADS:
-            raise HTTPException(503, f"over the limit of {MAX_UPLOADS} uploads at once")
-        self._uploads += 1
-        try:
-            with tempfile.TemporaryDirectory(prefix="signkiosk-") as folder:  # OpenCV reads clips only from files
-                path = Path(folder, "upload")
-                with path.open("wb") as file:
-                    async for chunk in _chunks(request, MAX_UPLOAD_BYTES):
-                        file.write(chunk)
-                async with self._predicting:
-                    return JSONResponse((await asyncio.to_thread(self._predict, path, int(top))).as_json())
-        except InputError as error:
-            raise InputError("the upload", error.cause) from error
-        finally:
-            self._uploads -= 1
-
-    def _predict(self, path: Path, top: int) -> Prediction:
-        self._model.graphs.keep_to_this_thread()  # the live stream and other uploads need the other cores
-        return self._model.predict(path, top)
+    async def metrics(self, request: Request) -> Response:
+        """For Prometheus."""
+        text = prometheus_client.generate_latest(self._kiosk.monitor.registry)
+        return Response(text, media_type="text/plain; version=0.0.4")
 
     async def expect(self, request: Request) -> Response:
         """Begin a step."""
-        step = msgspec.structs.asdict(await _json(request, _Step, _MAX_STEP_BYTES))
+        step = msgspec.structs.asdict(await read_json(request, _Step, _MAX_STEP_BYTES))
         return await self._act(lambda stream: stream.expect(**step))
 
     async def undo(self, request: Request) -> Response:
@@ -139,12 +105,12 @@ class Api:
 
     async def pause(self, request: Request) -> Response:
         """Keep signs out of the text, or let them in again."""
-        paused = (await _json(request, _Pause)).paused
+        paused = (await read_json(request, _Pause)).paused
         return await self._act(lambda stream: stream.pause(paused))
 
     async def pick(self, request: Request) -> Response:
         """Accept one of the choices."""
-        label = (await _json(request, _Pick)).label
+        label = (await read_json(request, _Pick)).label
         try:
             return await self._act(lambda stream: stream.pick(label))
         except UsageError as error:
@@ -164,7 +130,7 @@ class Api:
         if (recorder := self._recorder) is None:
             raise HTTPException(404, "recording is off; start the server with --record DIR")
         if request.method == "POST":
-            await self._record(recorder, await _json(request, _Take))
+            await self._record(recorder, await read_json(request, _Take))
         elif request.method == "DELETE":
             recorder.undo()
         return JSONResponse(await asyncio.to_thread(recorder.summary))
@@ -179,9 +145,11 @@ class Api:
             await asyncio.to_thread(recorder.save, label, signer, await self._kiosk.capture(take.seconds))
 
 
-def _described(recogniser: Recogniser) -> dict[str, Any]:
+def _described(recogniser: Recogniser, file: ModelFile) -> dict[str, Any]:
     manifest, kind = recogniser.manifest, recogniser.kind
     return {
+        "file": file.name,
+        "sha256": file.sha256,
         "recipe": manifest.recipe,
         "sign_language": manifest.sign_language,
         "signs": [{"label": label, "sketch": manifest.sketches.get(label)} for label in recogniser.head.labels],
@@ -189,25 +157,3 @@ def _described(recogniser: Recogniser) -> dict[str, Any]:
         "tracks_hands": kind.tracks_hands,
         "guide_box": kind.guide_box,
     }
-
-
-async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
-    too_large = HTTPException(413, f"the body is over the limit of {limit:,} bytes")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    loop, received = asyncio.get_running_loop(), 0
-    deadline, chunks = loop.time() + _UPLOAD_SECONDS, request.stream()
-    try:
-        while chunk := await asyncio.wait_for(anext(chunks, b""), min(_SILENT_SECONDS, deadline - loop.time())):
-            if (received := received + len(chunk)) > limit:
-                raise too_large
-            yield chunk
-    except TimeoutError:
-        raise HTTPException(408, "the body came too slowly") from None
-
-
-async def _json(request: Request, kind: type[Body], limit: int = _MAX_JSON_BYTES) -> Body:
-    try:
-        return msgspec.json.decode(b"".join([chunk async for chunk in _chunks(request, limit)]), type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UsageError(f"the body is not the JSON expected: {error}") from error

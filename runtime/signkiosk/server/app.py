@@ -2,37 +2,44 @@
 
 import asyncio
 import contextlib
+import logging
 import signal
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
-from signkiosk.errors import InputError, UsageError
+from signkiosk.errors import InputError, SignkioskError, UsageError
 from signkiosk.model import Model
+from signkiosk.server.access import Access
 from signkiosk.server.api import Api
 from signkiosk.server.feeds import Feed
 from signkiosk.server.guard import Guard
 from signkiosk.server.kiosk import Kiosk
+from signkiosk.server.model_files import ModelFiles
+from signkiosk.server.openapi import serve_description
 from signkiosk.server.recorder import Recorder
 from signkiosk.server.sockets import Sockets
+from signkiosk.server.static import page_routes
+from signkiosk.server.uploads import Uploads
 from signkiosk.watchdog import Watchdog
 
-_PAGE = Path(__file__).with_name("page")
-_STATUS = {UsageError: 400, ClientDisconnect: 400, InputError: 422, OSError: 507}
+_STATUS = {UsageError: 400, ClientDisconnect: 400, InputError: 422, SignkioskError: 500, OSError: 507}
+
+log = logging.getLogger(__name__)
 
 
 def create_app(
     model: Model,
     *,
-    host: str = "127.0.0.1",
-    token: str | None = None,
+    access: Access | None = None,
     camera: str | None = None,
     record: Path | None = None,
     size: tuple[int, int] | None = None,
@@ -41,16 +48,21 @@ def create_app(
     """With no `camera`, frames come from the browser that shows the page. The rest goes to `Model.stream`."""
     stream = model.stream(**stream_options)
     kiosk = Kiosk(stream)
+    models = ModelFiles(model, kiosk)
+    uploads = Uploads(models, kiosk.monitor)
     feed = None if camera is None else Feed(camera, size)
-    api = Api(model, kiosk, Recorder(record) if record else None, browser_camera=feed is None)
+    api = Api(models, kiosk, Recorder(record) if record else None, browser_camera=feed is None)
     sockets = Sockets(kiosk, browser_camera=feed is None)
 
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        tasks = [asyncio.create_task(job) for job in (_beat(kiosk), *([feed.run(kiosk)] if feed else []))]
+        models.announce()
+        jobs = [_beat(kiosk), uploads.retire_idle_workers(), *([feed.run(kiosk)] if feed else [])]
+        tasks = [asyncio.create_task(job) for job in jobs]
         for task in tasks:
             task.add_done_callback(stop_if_failed)
         yield
+        uploads.stop()
         for task in tasks:
             task.cancel()
 
@@ -61,9 +73,11 @@ def create_app(
 
     app = Starlette(
         routes=[
+            Route("/metrics", api.metrics),
+            Route("/api/openapi.json", serve_description),
             Route("/api/health", api.health),
             Route("/api/model", api.model),
-            Route("/api/predict", api.predict, methods=["POST"]),
+            Route("/api/predict", uploads.predict, methods=["POST"]),
             Route("/api/expect", api.expect, methods=["POST"]),
             Route("/api/done", api.done, methods=["POST"]),
             Route("/api/clear", api.clear, methods=["POST"]),
@@ -75,18 +89,24 @@ def create_app(
             Route("/api/recordings", api.recordings, methods=["GET", "POST", "DELETE"]),
             WebSocketRoute("/api/events", sockets.events),
             WebSocketRoute("/api/screen", sockets.screen),
-            *(Route(f"/{'' if file.name == 'index.html' else file.name}", _page(file)) for file in _PAGE.iterdir()),
+            *page_routes(),
         ],
-        middleware=[Middleware(Guard, host, token)],
+        middleware=_middleware(access or Access(), kiosk),
         exception_handlers=dict.fromkeys([HTTPException, *_STATUS], _explain),
         lifespan=lifespan,
     )
     app.state.camera_size, app.state.rotate, app.state.failure = size, stream.framing.rotate, None
+    app.state.models, app.state.uploads = models, uploads
     return app
 
 
-def _page(file: Path) -> Callable[[Request], Response]:
-    return lambda _: FileResponse(file)
+def _middleware(access: Access, kiosk: Kiosk) -> list[Middleware]:
+    guard = Middleware(Guard, access, kiosk.monitor)
+    if not access.allowed_origins:
+        return [guard]
+    # Outside the guard, as a preflight request carries no token, and an application must be able to read a refusal.
+    headers = ["authorization", "content-type"]
+    return [Middleware(CORSMiddleware, access.allowed_origins, allow_methods=["*"], allow_headers=headers), guard]
 
 
 async def _beat(kiosk: Kiosk) -> None:
@@ -99,6 +119,9 @@ async def _beat(kiosk: Kiosk) -> None:
 
 def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code)
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
-    return JSONResponse({"error": getattr(error, "strerror", None) or str(error)}, status)
+    cause = getattr(error, "strerror", None) or str(error)
+    if status >= 500:
+        log.error("a request failed: %s", cause)
+    return JSONResponse({"error": cause}, status)

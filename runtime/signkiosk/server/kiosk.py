@@ -18,6 +18,7 @@ from signkiosk.live.stream import Overlay, Stream
 from signkiosk.media.clips import Frame
 from signkiosk.media.pacing import Pacer
 from signkiosk.media.scaling import resize
+from signkiosk.server.monitor import Monitor
 
 Result = TypeVar("Result")
 
@@ -35,6 +36,7 @@ class Kiosk:
     def __init__(self, stream: Stream) -> None:
         self.preview: Picture | None = None
         self.session_state = stream.state()
+        self.monitor = Monitor()
         self._stream, self._overlay = stream, Overlay()
         self._worker = ThreadPoolExecutor(1, "stream")
         self._started = time.monotonic()
@@ -76,7 +78,7 @@ class Kiosk:
 
     async def see(self, picture: Picture) -> None:
         """A frame to read."""
-        watched = bool(self._screens)
+        watched, arrived = bool(self._screens), self.now()
 
         def read(stream: Stream) -> None:
             stream.see(Frame(picture, self.now()))
@@ -85,6 +87,7 @@ class Kiosk:
 
         self._record(picture)
         await self.act(read)
+        self.monitor.frame(arrived, self.now(), self.rate)
 
     async def lose_camera(self) -> None:
         """Report that frames have stopped, and take the last one off the screen."""
@@ -151,6 +154,7 @@ class Kiosk:
     def _publish(self, events: list[Event], state: State) -> None:
         self.session_state = state
         for event in events:
+            self.monitor.event(event.event, event.reason)
             for queue in self._listeners:
                 with contextlib.suppress(asyncio.QueueFull):
                     queue.put_nowait(event)
