@@ -51,9 +51,9 @@ class Api:
         self._recording = asyncio.Lock()
 
     async def health(self, request: Request) -> Response:
-        """The camera's state; 503 while the machine's camera is lost."""
+        """The camera's state; 503 while it is lost."""
         camera = self._kiosk.session_state.camera
-        working = self._browser_camera or camera != "lost"
+        working = camera != "lost"
         report = {
             "status": "ok" if working else "camera lost",
             "camera": camera,
