@@ -7,6 +7,7 @@ import numpy as np
 from signkiosk.datasets import DataSet, Sample
 from signkiosk_train.outcome import Outcome
 from signkiosk_train.recipes import RECIPES
+from signkiosk_train.report import plain_answers
 from signkiosk_train.run_folder import FoldResult, Settings
 from signkiosk_train.splits import plan
 from signkiosk_train.survey import Item, Survey
@@ -51,3 +52,20 @@ def test_one_signer_s_sign_is_not_tested_and_the_headline_is_the_folds_mean():
     assert signs.samples == sum(fold.samples for fold in summary.folds) == 7
     assert round(signs.top1 * 7) == sum(round(fold.accuracy * fold.samples) for fold in summary.folds) == 6
     assert no_sign.top1 == 0.5
+
+
+def test_the_report_opens_with_plain_answers():
+    rows = [(who, label, SURE[LABELS.index(label)]) for who in "pq" for label in "abc"]
+    found = outcome([*rows, ("p", "d", SURE[0]), ("p", "a", SURE[1])])
+    assert plain_answers.verdict(found, found.summary().accuracy).startswith("On strangers, it is right 86% of")
+    scores = plain_answers.sign_scores(found)
+    assert scores[:3] == [("d", 0, 0, 1, None), ("a", 2, 3, 2, "b"), ("b", 2, 2, 2, None)]
+    more_people, more_takes = plain_answers.what_to_record(found, scores)
+    assert (more_people.endswith("d, a, b, c."), more_takes.endswith('a (often "b").')) == (True, True)
+
+
+def test_signers_who_share_no_sign_give_no_figure():
+    found = outcome([("p", "a", SURE[2]), ("p", "b", SURE[2]), ("q", "c", SURE[0]), ("q", "d", SURE[0])])
+    summary = found.summary()
+    assert (summary.accuracy, summary.not_tested) == ([], LABELS)
+    assert "not known" in plain_answers.verdict(found, summary.accuracy)

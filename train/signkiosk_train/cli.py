@@ -136,7 +136,7 @@ def train(
     output.lines(f"{summary.recipe}: {summary.parameters:,} parameters, trained on {summary.device}")
     output.lines(*(f"{fold.name}: {fold.accuracy:.2%} of {fold.samples:,}" for fold in summary.folds))
     if summary.not_tested:
-        output.lines("not tested, as no fold could both train on them and score them:")
+        output.lines("not tested, as no finished fold both trained on them and held them out:")
         output.lines(*output.wrapped(summary.not_tested))
     output.lines(*map(describe, summary.accuracy), f"report: {out / 'report.html'}")
     raise SystemExit(1 if outcome.survey.faults else 0)

@@ -76,6 +76,7 @@ class Outcome:
         """What `metrics.json` and the report hold."""
         targets, answered = self.answers(self.headline)
         recall = metrics.recall_by_class(targets, answered, self.names)
+        tried = any(fold.held_out for fold in self.folds)
         return metrics.Metrics(
             recipe=self.recipe.name,
             parameters=self._latest.parameters,
@@ -84,7 +85,7 @@ class Outcome:
             top1=self._top1(),
             folds=[self._scores(fold) for fold in self.scored],
             recall_by_class=recall,
-            not_tested=[label for label in self.settings.labels if label not in recall] if self.scored else [],
+            not_tested=[label for label in self.settings.labels if label not in recall] if tried else [],
             most_confused=metrics.most_confused(targets, answered, self.names),
             findings=self.survey.findings(self.settings.folds),
         )

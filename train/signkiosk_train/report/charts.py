@@ -18,6 +18,7 @@ _MAX_NAMED_CLASSES = 120
 
 
 def learning_curves(curves: dict[str, Array]) -> Figure:
+    """Loss and accuracy by epoch, for each fold by name."""
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     for axes, column, title in zip(figure.subplots(1, 2), (1, 2), ("loss", "accuracy"), strict=True):
         for name, curve in curves.items():
@@ -30,6 +31,7 @@ def learning_curves(curves: dict[str, Array]) -> Figure:
 
 
 def fold_scores(folds: Sequence[Scores]) -> Figure:
+    """The papers' four measures, side by side for each fold."""
     figure = Figure(figsize=(10, 3.2), layout="constrained")
     axes, places = figure.subplots(), np.arange(len(folds))
     for index, (field, name) in enumerate(_MEASURES.items()):
@@ -42,6 +44,7 @@ def fold_scores(folds: Sequence[Scores]) -> Figure:
 
 
 def confusion(targets: Array, answers: Array, names: Sequence[str]) -> Figure:
+    """The confusion matrix, from indices into `names`."""
     counts = np.zeros((len(names), len(names)))
     np.add.at(counts, (targets, answers), 1)
     rows = np.flatnonzero(counts.any(1))
