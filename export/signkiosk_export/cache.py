@@ -7,4 +7,5 @@ import platformdirs
 
 
 def cache_folder() -> Path:
+    """The folder that SIGNKIOSK_CACHE names, else the user's own cache."""
     return Path(os.environ.get("SIGNKIOSK_CACHE") or platformdirs.user_cache_dir("signkiosk")).absolute()

@@ -45,6 +45,7 @@ def from_keras(network: keras.Model, weights_as_inputs: Sequence[str] = ()) -> o
 
 
 def from_tflite(path: Path) -> onnx.ModelProto:
+    """As it is, without tuning."""
     with muted(), warnings.catch_warnings(action="ignore"):  # about its use of tf.lite
         import tf2onnx
 

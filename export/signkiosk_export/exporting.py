@@ -21,7 +21,7 @@ from signkiosk_export.framework import keras
 from signkiosk_export.pretrained import with_pretrained
 from signkiosk_export.trained import FINAL, NETWORK, Trained
 from signkiosk_export.tuning.heads import tune
-from signkiosk_export.tuning.pruning import silent_units
+from signkiosk_export.tuning.pruning import prune_dead_units
 
 Precision = Literal["fp32", "int8"]
 
@@ -51,7 +51,7 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
     expected = [network.predict_on_batch(tta_batch).mean(0) for tta_batch in inputs[:_PARITY_PROBES]]
     whole = tune(plain)
     # The probes that choose what to prune are not those that check the result.
-    head = silent_units(whole, inputs[_PARITY_PROBES:])
+    head = prune_dead_units(whole, inputs[_PARITY_PROBES:])
     with atomic.replacing(out) as scratch:
         gap = _write_and_compare(scratch, head, trained, expected)
         if head is not whole and not gap <= TOLERANCE:

@@ -17,7 +17,7 @@ from signkiosk.sessions import Graphs
 
 MAX_LOSS = 0.005
 
-_WORTH_IT = 10_000  # weights; a smaller node gains less than converting its input costs
+_FEWEST_WEIGHTS = 10_000  # weights; a smaller node gains less than converting its input costs
 _CANDIDATES = (("MatMul", "Gemm"), ("MatMul", "Gemm", "Conv"))
 
 log = logging.getLogger(__name__)
@@ -26,12 +26,12 @@ log = logging.getLogger(__name__)
 def quantise(head: onnx.ModelProto, inputs: Sequence[Inputs], targets: Array, out: Path) -> bytes:
     """The fastest candidate within the guard. A quarter of the inputs calibrate it, and the others judge it."""
     calibrating = max(len(inputs) // 4, 1)
-    judging, targets = inputs[calibrating:], targets[calibrating:]
-    accuracy, seconds = _trial(head.SerializeToString(), judging, targets)
+    validating, targets = inputs[calibrating:], targets[calibrating:]
+    accuracy, seconds = _trial(head.SerializeToString(), validating, targets)
     trials = []
     for op_types in _CANDIDATES:
         if candidate := _quantised(head, op_types, inputs[:calibrating]):
-            trials.append((*_trial(candidate, judging, targets), candidate))
+            trials.append((*_trial(candidate, validating, targets), candidate))
     if not trials:
         raise ModelError(out, "not written: this head has no layer large enough for int8; use --precision fp32")
     if not (passed := [trial for trial in trials if accuracy - trial[0] <= MAX_LOSS]):
@@ -51,7 +51,7 @@ def _quantised(head: onnx.ModelProto, op_types: tuple[str, ...], inputs: Sequenc
     sizes = {weights.name: np.prod(weights.dims) for weights in named.graph.initializer}
     for node in named.graph.node:
         node.name = node.output[0]
-    large = [n.name for n in named.graph.node if n.op_type in op_types and sizes.get(n.input[1], 0) >= _WORTH_IT]
+    large = [n.name for n in named.graph.node if n.op_type in op_types and sizes.get(n.input[1], 0) >= _FEWEST_WEIGHTS]
     if not large:
         return None
     batches = iter(inputs)

@@ -24,7 +24,7 @@ from signkiosk_export.pretrained import mobilenet
 from signkiosk_export.shipped import HEADS
 from signkiosk_export.trained import Trained
 from signkiosk_export.tuning.heads import tune
-from signkiosk_export.tuning.pruning import silent_units
+from signkiosk_export.tuning.pruning import prune_dead_units
 from signkiosk_train.recipes.recipe import join
 from tests.support import cli, hand
 
@@ -174,8 +174,8 @@ def test_units_that_never_fire_are_dropped_only_on_enough_evidence():
     units = keras.layers.Dense(256, "relu", bias_initializer=keras.initializers.Constant(biases))(features)
     whole = tune(conversion.from_keras(keras.Model({"features": features}, keras.layers.Dense(3)(units))))
     inputs = [{"features": rng.random((1, 16_000), np.float32)} for _ in range(320)]
-    assert silent_units(whole, inputs[:50]) is whole
-    pruned = silent_units(whole, inputs[:300])
+    assert prune_dead_units(whole, inputs[:50]) is whole
+    pruned = prune_dead_units(whole, inputs[:300])
     assert pruned.ByteSize() < whole.ByteSize() / 3
     graphs, unseen = (
         Graphs({"whole": whole.SerializeToString(), "pruned": pruned.SerializeToString()}),
@@ -194,7 +194,7 @@ def test_pruning_is_checked_on_other_samples_than_those_that_chose_it(trained, t
 
     (run, path), chose = trained("static-compact"), []
     monkeypatch.setattr(exporting, "_PARITY_PROBES", 10)
-    monkeypatch.setattr(exporting, "silent_units", ruinous)
+    monkeypatch.setattr(exporting, "prune_dead_units", ruinous)
     cli("export", run, "--out", out := tmp_path / "a.signkiosk")
     np.testing.assert_array_equal(join(chose)["pixels"], Trained.open(run).probes[10:])
     assert "not pruned" in caplog.text

@@ -43,7 +43,10 @@ def test_the_run_folder_holds_settings_metrics_and_the_papers_figures(trained):
     assert re.fullmatch(r"(CPU|GPU) \(\w+\)", metrics["device"])
     assert signkiosk.load(path).manifest.accuracy[0].method == "2-fold by signer"
     report = (run / "report.html").read_text()
-    assert all(title in report for title in ("On strangers", "Learning curves", "Confusion matrix", "Most confused", "Scores by fold"))
+    assert all(
+        title in report
+        for title in ("On strangers", "Learning curves", "Confusion matrix", "Most confused", "Scores by fold")
+    )
 
 
 def test_labels_stay_text_in_a_chart():

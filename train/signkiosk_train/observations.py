@@ -64,14 +64,16 @@ def observe_all(
         folder / f"{hashlib.sha256(f'{digest} {sample.box} {sample.span}'.encode()).hexdigest()[:32]}.npy"
         for sample, digest in zip(samples, digests, strict=True)
     ]
-    todo = [(_anchored(sample), file) for sample, file in zip(samples, files, strict=True) if not _is_whole(file)]
+    todo = [
+        (_with_absolute_path(sample), file) for sample, file in zip(samples, files, strict=True) if not _is_whole(file)
+    ]
     chunks = [(recipe, todo[first : first + _CHUNK]) for first in range(0, len(todo), _CHUNK)]
     faults: dict[Sample, InputError] = {}
     with tqdm(desc="features", total=len(todo), unit="file", disable=None, leave=False) as bar:
         for found in workers.map(_observe_chunk, chunks):
             faults |= found
             bar.update(min(_CHUNK, len(todo) - bar.n))
-    return [faults.get(_anchored(sample), file) for sample, file in zip(samples, files, strict=True)]
+    return [faults.get(_with_absolute_path(sample), file) for sample, file in zip(samples, files, strict=True)]
 
 
 def cache_key(recipe: Recipe) -> str:
@@ -83,7 +85,7 @@ def cache_key(recipe: Recipe) -> str:
     return digest.hexdigest()[:16]
 
 
-def _anchored(sample: Sample) -> Sample:
+def _with_absolute_path(sample: Sample) -> Sample:
     """A worker has a working directory of its own."""
     return replace(sample, path=sample.path.absolute())
 

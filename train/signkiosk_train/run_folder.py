@@ -47,6 +47,7 @@ class FoldResult(NamedTuple):
     device: str
 
     def save(self, folder: Path) -> None:
+        """Atomically. It marks the fold as finished."""
         with atomic.replacing(folder / "result.npz") as scratch:
             np.savez(scratch, **self._asdict())
 
@@ -59,7 +60,7 @@ class FoldResult(NamedTuple):
             return cls(saved["logits"], saved["curve"], int(saved["parameters"]), str(saved["device"]))
 
 
-def claim(run: Path, settings: Settings) -> Settings | None:
+def start_or_resume(run: Path, settings: Settings) -> Settings | None:
     """Start a run in a new or empty folder, or return the settings with which the very same command began one."""
     if not (run / SETTINGS).exists():
         if run.exists() and not (run.is_dir() and all(is_litter(entry.name) for entry in run.iterdir())):
@@ -75,17 +76,17 @@ def claim(run: Path, settings: Settings) -> Settings | None:
     return earlier
 
 
-def _changes(earlier: Settings, wanted: Settings) -> list[str]:
+def _changes(earlier: Settings, requested: Settings) -> list[str]:
     """What the earlier run had, wherever a user now asks for something else."""
     changes = [
         f"{name} {'unset' if getattr(earlier, name) is None else getattr(earlier, name)}"
         for name in ("recipe", "split", "folds", "epochs", "seed")
-        if getattr(earlier, name) != getattr(wanted, name)
+        if getattr(earlier, name) != getattr(requested, name)
     ]
-    if earlier.recipe == wanted.recipe:
+    if earlier.recipe == requested.recipe:
         had = earlier.hyperparameters or RECIPES[earlier.recipe].settings
-        changes += [f"{key} {value}" for key, value in had.items() if wanted.hyperparameters.get(key) != value]
-    if (earlier.labels, earlier.data_fingerprint) != (wanted.labels, wanted.data_fingerprint):
+        changes += [f"{key} {value}" for key, value in had.items() if requested.hyperparameters.get(key) != value]
+    if (earlier.labels, earlier.data_fingerprint) != (requested.labels, requested.data_fingerprint):
         changes.append("other data")
     return changes
 

@@ -23,6 +23,7 @@ class Name(NamedTuple):
 
     @classmethod
     def of(cls, code: Any) -> "Name":
+        """Of a function or class."""
         return cls(code.__module__, code.__qualname__)
 
 

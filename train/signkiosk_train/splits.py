@@ -55,12 +55,12 @@ def _fold_numbers(items: Sequence[Item], split: Split, folds: int, seed: int) ->
         if item.sample.signer or item.identity not in named:
             distinct.setdefault((item.identity, item.sample.signer if by_signer else None), item)
     numbers: dict[str, set[int]] = {}
-    for (identity, _), number in zip(distinct, _deal(list(distinct.values()), split, folds, seed), strict=True):
+    for (identity, _), number in zip(distinct, _assign_folds(list(distinct.values()), split, folds, seed), strict=True):
         numbers.setdefault(identity, set()).add(number)
     return [numbers[item.identity] for item in items]
 
 
-def _deal(items: Sequence[Item], split: Split, folds: int, seed: int) -> list[int]:
+def _assign_folds(items: Sequence[Item], split: Split, folds: int, seed: int) -> list[int]:
     """A fold number for each item."""
     labels = np.array([item.sample.label or "" for item in items])
     numbers = np.zeros(len(items), int)

@@ -37,6 +37,7 @@ class Survey:
 
     @property
     def labels(self) -> list[str]:
+        """In the order of the head's outputs."""
         return sorted({item.sample.label for item in self.items if item.sample.label is not None})
 
     @property

@@ -49,7 +49,7 @@ def train(
         data_fingerprint=surveyed.fingerprint, hyperparameters=recipe.settings,
         code_fingerprint=_code_fingerprint(recipe),
     )  # fmt: skip
-    earlier = run_folder.claim(run, settings)
+    earlier = run_folder.start_or_resume(run, settings)
     output = {label: index for index, label in enumerate([*labels, None])}
     job = Job(run.absolute(), recipe, settings, items, np.array([output[item.sample.label] for item in items]))
     if earlier and earlier.code_fingerprint != settings.code_fingerprint:

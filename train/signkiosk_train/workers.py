@@ -19,6 +19,8 @@ _CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Workers:
+    """Local processes, or with the address of a `scheduler`, a Dask cluster's."""
+
     jobs: int | None = None
     """How many cores to use here. None is all of them."""
     scheduler: str | None = None

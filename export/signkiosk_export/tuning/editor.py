@@ -11,6 +11,8 @@ from signkiosk.arrays import Array
 
 
 class Editor:
+    """A graph's nodes, constants and shapes. `add` and `replace` change them, and `finish` gives the result."""
+
     def __init__(self, model: onnx.ModelProto) -> None:
         self.model = onnx.shape_inference.infer_shapes(model, data_prop=True)
         graph = self.model.graph
@@ -24,15 +26,19 @@ class Editor:
         self._added: list[NodeProto] = []
 
     def find(self, *op_types: str) -> list[NodeProto]:
+        """The nodes of these operators, in the order in which they run."""
         return [node for node in self.nodes if node.op_type in op_types]
 
     def producer(self, value: str) -> NodeProto | None:
+        """None for an input or a constant."""
         return next((node for node in self.nodes if value in node.output), None)
 
     def consumers(self, value: str) -> list[NodeProto]:
+        """The nodes that read a value."""
         return [node for node in self.nodes if value in node.input]
 
     def constant(self, array: Any, dtype: type = np.float32) -> str:
+        """Add an initializer, and return its name."""
         name = next(self._names)
         self.constants[name] = np.ascontiguousarray(array, dtype).reshape(np.shape(array))
         return name
@@ -54,6 +60,7 @@ class Editor:
         self.nodes[at : at + 1], self._added = self._added, []
 
     def bypass(self, node: NodeProto) -> None:
+        """Let a node's consumers read its first input instead."""
         for consumer in self.consumers(node.output[0]):
             consumer.input[:] = [node.input[0] if value == node.output[0] else value for value in consumer.input]
 
@@ -90,4 +97,5 @@ class Editor:
 
 
 def attributes(node: NodeProto) -> dict[str, Any]:
+    """A node's attributes as Python values, by name."""
     return {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}

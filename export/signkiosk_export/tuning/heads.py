@@ -8,8 +8,9 @@ from signkiosk_export.tuning.editor import Editor
 
 
 def tune(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The same function, in operators that onnxruntime runs faster."""
     for rewrite in (
-        _without_idle_nodes,
+        _remove_no_ops,
         layout.bytes_first,
         layout.mean_as_pooling,
         layout.reductions_as_pooling,
@@ -23,7 +24,7 @@ def tune(model: onnx.ModelProto) -> onnx.ModelProto:
     return model
 
 
-def _without_idle_nodes(graph: Editor) -> None:
+def _remove_no_ops(graph: Editor) -> None:
     """Reshapes to the same shape, and additions of zero."""
     for node in graph.find("Reshape", "Add"):
         before, after = (graph.shapes.get(value) for value in (node.input[0], node.output[0]))

@@ -19,6 +19,7 @@ def prelu_as_convolutions(graph: Editor) -> None:
 
 
 def channel_padding_as_convolution(graph: Editor) -> None:
+    """Padding with channels of zeros, as a 1x1 convolution with an identity kernel."""
     for node in graph.find("Pad"):
         pads = graph.constants[node.input[1]]
         if len(pads) == 8 and np.flatnonzero(pads).tolist() == [5]:
@@ -28,6 +29,7 @@ def channel_padding_as_convolution(graph: Editor) -> None:
 
 
 def mean_as_pooling(graph: Editor) -> None:
+    """A mean over a channels-last picture, as a global pooling before its transposition."""
     for node in graph.find("ReduceMean"):
         source = graph.producer(node.input[0])
         if (
@@ -45,6 +47,7 @@ def _scale_channels(graph: Editor, x: str, scales: Array) -> str:
 
 
 def reductions_as_pooling(graph: Editor) -> None:
+    """A mean or maximum over a channels-first picture, as a global pooling."""
     for node in graph.find("ReduceMean", "ReduceMax"):
         if graph.constants[node.input[1]].tolist() == [2, 3] and attributes(node).get("keepdims", 1):
             graph.add("GlobalAveragePool" if node.op_type == "ReduceMean" else "GlobalMaxPool", node.input[0])

@@ -10,8 +10,8 @@ from signkiosk.arrays import Array, Inputs
 from signkiosk.sessions import Graphs
 from signkiosk_export.tuning.editor import Editor, attributes
 
-_VECTOR = 16  # onnxruntime pads channels to a multiple of this
-_LARGE = 4_000_000  # weights; a smaller layer stays in the processor's cache
+_VECTOR_WIDTH = 16  # onnxruntime pads channels to a multiple of this
+_LARGE_LAYER_WEIGHTS = 4_000_000  # weights; a smaller layer stays in the processor's cache
 _FEWEST_INPUTS = 300
 _MARGIN = 0.5  # standard deviations of a unit's input
 
@@ -24,7 +24,7 @@ def constant_channels(graph: Editor) -> None:
     for depthwise in graph.find("Conv"):
         filters, biases = (graph.constants[name] for name in depthwise.input[1:])
         dead = np.flatnonzero(~filters.any((1, 2, 3)))
-        dead = dead[: len(dead) // _VECTOR * _VECTOR]
+        dead = dead[: len(dead) // _VECTOR_WIDTH * _VECTOR_WIDTH]
         if filters.shape[1] != 1 or not len(dead):
             continue
         at = graph.nodes.index(depthwise)
@@ -36,13 +36,13 @@ def constant_channels(graph: Editor) -> None:
         _absorb(graph, clip, dead, values)
 
 
-def silent_units(model: onnx.ModelProto, inputs: Sequence[Inputs]) -> onnx.ModelProto:
+def prune_dead_units(model: onnx.ModelProto, inputs: Sequence[Inputs]) -> onnx.ModelProto:
     """Without the units of a large dense layer that none of the run's samples comes near to firing.
 
     Most of the static paper's die in training, and reading their weights takes a third of its time.
     """
     graph = Editor(model)
-    large = [n for n in graph.find("MatMul") if np.size(graph.constants.get(n.input[1], 0)) >= _LARGE]
+    large = [n for n in graph.find("MatMul") if np.size(graph.constants.get(n.input[1], 0)) >= _LARGE_LAYER_WEIGHTS]
     chain = large[:1]
     while 0 < len(chain) < 4 and len(readers := graph.consumers(chain[-1].output[0])) == 1:
         chain += readers
@@ -53,7 +53,7 @@ def silent_units(model: onnx.ModelProto, inputs: Sequence[Inputs]) -> onnx.Model
     opened = Graphs({"units": part.SerializeToString()})
     levels = np.concatenate([opened.run("units", tta_batch)[0] for tta_batch in inputs])
     reach = (levels.max(0) + _MARGIN * levels.std(0)) * np.linalg.norm(graph.constants[reader.input[1]], axis=1)
-    kept = np.sort(np.argsort(-reach)[: _VECTOR * (np.count_nonzero(reach > 1e-5) // _VECTOR + 1)])
+    kept = np.sort(np.argsort(-reach)[: _VECTOR_WIDTH * (np.count_nonzero(reach > 1e-5) // _VECTOR_WIDTH + 1)])
     for node, axis in ((product, 1), (total, 0), (reader, 0)):
         node.input[1] = graph.constant(graph.constants[node.input[1]].take(kept, axis))
     return graph.finish()

@@ -26,10 +26,12 @@ class FusedBlock(keras.layers.Layer):  # type: ignore[misc]
         self._block, self._precision = block, precision
 
     def compute_output_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        """That of the stock block."""
         count, height, width, channels = self._block.convolution.compute_output_shape(shape)
         return count, height // 2, width // 2, channels
 
     def call(self, x: Tensor) -> Tensor:
+        """Also updates the batch normalisation's moving statistics."""
         convolution, norm = self._block.convolution, self._block.norm
         x, kernel = tf.cast(x, self._precision), tf.cast(convolution.kernel, self._precision)
         x = tf.nn.conv2d(x, kernel, convolution.strides, "SAME")
@@ -41,45 +43,49 @@ class FusedBlock(keras.layers.Layer):  # type: ignore[misc]
         return tf.custom_gradient(self._attend)(x)
 
     def _attend(self, x: Tensor) -> tuple[Tensor, Callable[..., Any]]:
-        """The gates are small, and TensorFlow finds their gradients. Each `to_a` is the gradient by `a`."""
+        """The gates are small, and TensorFlow finds their gradients. Each `d_a` is the gradient by `a`."""
         y, whole = tf.nn.relu(x), x.shape[1:3]
-        mean, peak = (_wide(pool(y, whole, whole, "VALID")) for pool in (tf.nn.avg_pool2d, tf.nn.max_pool2d))
+        mean, peak = (_float32(pool(y, whole, whole, "VALID")) for pool in (tf.nn.avg_pool2d, tf.nn.max_pool2d))
         with tf.GradientTape(persistent=True) as tape:
             tape.watch([mean, peak])
-            channels = self._block.channel_gate(mean, peak)
+            channel_gates = self._block.channel_gate(mean, peak)
             with tape.stop_recording():
-                across, top = _dot("nhwc,nc->nhw", y, channels[:, 0, 0])[..., None] / y.shape[-1], _top(y, channels)
-            tape.watch([across, top])
-            places = self._spatial_gate(across, top)
+                channel_mean = _dot("nhwc,nc->nhw", y, channel_gates[:, 0, 0])[..., None] / y.shape[-1]
+                channel_max = _channel_max(y, channel_gates)
+            tape.watch([channel_mean, channel_max])
+            spatial_gates = self._spatial_gate(channel_mean, channel_max)
 
-        def gradient(given: Tensor, variables: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-            to_placed, to_channels = _through_pooling(y, channels, places, given)
-            to_across, to_top, spatial = tape.gradient(places, (across, top, variables), _inner(y, to_placed), "zero")
-            to_across /= y.shape[-1]
-            to_channels += _dot("nhwc,nhw->nc", y, to_across[..., 0])[:, None, None]
-            to_channels += _through_top(y, channels, top, to_top)
-            to_mean, to_peak, channel = tape.gradient(channels, (mean, peak, variables), to_channels, "zero")
-            to_x = _to_input(y, channels, places, peak, top, to_placed, to_mean, to_peak, to_across, to_top)
-            return to_x, [one + other for one, other in zip(spatial, channel, strict=True)]
+        def gradient(upstream: Tensor, variables: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+            d_gated, d_channel_gates = _pooling_gradient(y, channel_gates, spatial_gates, upstream)
+            d_channel_mean, d_channel_max, spatial = tape.gradient(
+                spatial_gates, (channel_mean, channel_max, variables), _inner(y, d_gated), "zero"
+            )
+            d_channel_mean /= y.shape[-1]
+            d_channel_gates += _dot("nhwc,nhw->nc", y, d_channel_mean[..., 0])[:, None, None]
+            d_channel_gates += _channel_max_gradient(y, channel_gates, channel_max, d_channel_max)
+            d_mean, d_peak, channel = tape.gradient(channel_gates, (mean, peak, variables), d_channel_gates, "zero")
+            gradients = d_gated, d_mean, d_peak, d_channel_mean, d_channel_max
+            d_x = _input_gradient(y, channel_gates, spatial_gates, peak, channel_max, *gradients)
+            return d_x, [one + other for one, other in zip(spatial, channel, strict=True)]
 
-        return _output(y, channels, places), gradient
+        return _output(y, channel_gates, spatial_gates), gradient
 
-    def _spatial_gate(self, across: Tensor, top: Tensor) -> Tensor:
+    def _spatial_gate(self, channel_mean: Tensor, channel_max: Tensor) -> Tensor:
         """One output channel leaves a vector unit idle, so each 4x4 square of pixels is taken as 16 channels."""
         gate = self._block.spatial_gate
         shifts = [((1 + down, 4 - down), (1 + right, 4 - right), (0, 0)) for down in range(4) for right in range(4)]
         kernel = tf.stack([tf.pad(gate.kernel[..., 0], shift) for shift in shifts], -1)
         kernel = tf.reshape(tf.transpose(tf.reshape(kernel, (3, 4, 3, 4, 2, 16)), (0, 2, 4, 1, 3, 5)), (3, 3, 32, 16))
-        squares = tf.concat([tf.nn.space_to_depth(part, 4) for part in (across, top)], -1)
+        squares = tf.concat([tf.nn.space_to_depth(part, 4) for part in (channel_mean, channel_max)], -1)
         return tf.nn.depth_to_space(tf.sigmoid(tf.nn.conv2d(squares, kernel, 1, "SAME") + gate.bias), 4)
 
 
-def _wide(x: Tensor) -> Tensor:
+def _float32(x: Tensor) -> Tensor:
     return tf.cast(x, tf.float32)
 
 
 def _dot(equation: str, y: Tensor, weights: Tensor) -> Tensor:
-    return _wide(tf.einsum(equation, y, tf.cast(weights, y.dtype)))
+    return _float32(tf.einsum(equation, y, tf.cast(weights, y.dtype)))
 
 
 def _corners(x: Tensor) -> list[Tensor]:
@@ -93,45 +99,51 @@ def _doubled(x: Tensor) -> Tensor:
 
 
 @_compiled
-def _top(y: Tensor, channels: Tensor) -> Tensor:
-    return tf.reduce_max(_wide(y) * channels, -1, keepdims=True)
+def _channel_max(y: Tensor, channel_gates: Tensor) -> Tensor:
+    return tf.reduce_max(_float32(y) * channel_gates, -1, keepdims=True)
 
 
 @_compiled
 def _inner(y: Tensor, other: Tensor) -> Tensor:
-    return tf.reduce_sum(_wide(y) * _wide(other), -1, keepdims=True)
+    return tf.reduce_sum(_float32(y) * _float32(other), -1, keepdims=True)
 
 
 @_compiled
-def _output(y: Tensor, channels: Tensor, places: Tensor) -> Tensor:
+def _output(y: Tensor, channel_gates: Tensor, spatial_gates: Tensor) -> Tensor:
     """A channel's gate is positive, so it can come after the pooling."""
-    return tf.cast(reduce(tf.maximum, _corners(_wide(y) * places)) * channels, y.dtype)
+    return tf.cast(reduce(tf.maximum, _corners(_float32(y) * spatial_gates)) * channel_gates, y.dtype)
 
 
 @_compiled
-def _through_pooling(y: Tensor, channels: Tensor, places: Tensor, given: Tensor) -> tuple[Tensor, Tensor]:
-    """The gradients by `y * places` and by `channels`. Equal values, as on a plain background, share theirs."""
-    placed, given = _wide(y) * places, _wide(given)
-    pooled = reduce(tf.maximum, _corners(placed))
-    ties = sum(_wide(corner == pooled) for corner in _corners(placed))
-    to_placed = tf.where(placed == _doubled(pooled), _doubled(given * channels / ties), 0)
-    return tf.cast(to_placed, y.dtype), tf.reduce_sum(pooled * given, (1, 2), keepdims=True)
+def _pooling_gradient(
+    y: Tensor, channel_gates: Tensor, spatial_gates: Tensor, upstream: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The gradients by `y * spatial_gates` and by `channel_gates`. Equal values share theirs."""
+    gated, upstream = _float32(y) * spatial_gates, _float32(upstream)
+    pooled = reduce(tf.maximum, _corners(gated))
+    ties = sum(_float32(corner == pooled) for corner in _corners(gated))
+    d_gated = tf.where(gated == _doubled(pooled), _doubled(upstream * channel_gates / ties), 0)
+    return tf.cast(d_gated, y.dtype), tf.reduce_sum(pooled * upstream, (1, 2), keepdims=True)
 
 
 @_compiled
-def _through_top(y: Tensor, channels: Tensor, top: Tensor, to_top: Tensor) -> Tensor:
-    return tf.reduce_sum(tf.where(_wide(y) * channels == top, to_top * _wide(y), 0), (1, 2), keepdims=True)
-
-
-@_compiled
-def _to_input(y: Tensor, channels: Tensor, places: Tensor, peak: Tensor, top: Tensor, *gradients: Tensor) -> Tensor:
-    to_placed, to_mean, to_peak, to_across, to_top = gradients
-    wide = _wide(y)
-    ties = tf.reduce_sum(_wide(wide == peak), (1, 2), keepdims=True)
-    total = (
-        _wide(to_placed) * places
-        + (to_across + tf.where(wide * channels == top, to_top, 0)) * channels
-        + to_mean / (y.shape[1] * y.shape[2])
-        + tf.where(wide == peak, to_peak / ties, 0)
+def _channel_max_gradient(y: Tensor, channel_gates: Tensor, channel_max: Tensor, d_channel_max: Tensor) -> Tensor:
+    return tf.reduce_sum(
+        tf.where(_float32(y) * channel_gates == channel_max, d_channel_max * _float32(y), 0), (1, 2), keepdims=True
     )
-    return tf.cast(tf.where(wide > 0, total, 0), y.dtype)
+
+
+@_compiled
+def _input_gradient(
+    y: Tensor, channel_gates: Tensor, spatial_gates: Tensor, peak: Tensor, channel_max: Tensor, *gradients: Tensor
+) -> Tensor:
+    d_gated, d_mean, d_peak, d_channel_mean, d_channel_max = gradients
+    y32 = _float32(y)
+    ties = tf.reduce_sum(_float32(y32 == peak), (1, 2), keepdims=True)
+    total = (
+        _float32(d_gated) * spatial_gates
+        + (d_channel_mean + tf.where(y32 * channel_gates == channel_max, d_channel_max, 0)) * channel_gates
+        + d_mean / (y.shape[1] * y.shape[2])
+        + tf.where(y32 == peak, d_peak / ties, 0)
+    )
+    return tf.cast(tf.where(y32 > 0, total, 0), y.dtype)

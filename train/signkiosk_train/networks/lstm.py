@@ -40,7 +40,7 @@ def hands(outputs: int, steps: int, *, learning_rate: float, dropout: float, att
     each = layers.ReLU()(_project(inputs["hands"]) + _EMBEDDING_WEIGHT * embeddings)
     x = layers.Concatenate()([layers.Reshape((movements.STEPS, -1))(each), inputs["both"]])
     x = _summarise(layers.SpatialDropout1D(0.1)(x), 128, attention)
-    x = layers.Dense(_DENSE_UNITS)(layers.BatchNormalization(momentum=0.9)(x))
+    x = layers.Dense(_DENSE_UNITS, activation="relu")(layers.BatchNormalization(momentum=0.9)(x))
     optimizer = keras.optimizers.AdamW(warm_cosine(learning_rate, steps), weight_decay=0.1)
     return Design(keras.Model(inputs, cosine_logits(x, outputs, dropout)), optimizer, label_smoothing=0.1)
 
