@@ -1,6 +1,7 @@
 """Train the sign encoders and the spotter, and export them: `python -m benchmarks.encoders [NAME...]`.
 
-`final` ships. `open-set` sets the thresholds and meets signs that it never saw. Each `fold-N` lacks some signers.
+`landmarks` learns from `wlasl2000` alone. `open-set` goes on from it with `wlasl100` too; it sets the thresholds and
+meets the glosses that both lack. `final` goes on from that, and ships. Each `fold-N` starts from nothing.
 """
 
 import json
@@ -9,6 +10,7 @@ import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -27,32 +29,43 @@ from signkiosk_train.dictionary.batches import SignBatches
 from signkiosk_train.dictionary.takes import TakePool
 from signkiosk_train.dictionary.thresholds import calibrate
 
+if TYPE_CHECKING:
+    from signkiosk_train.dictionary.fitting import Encoder
+
 FOLDER = RUNS / "dictionary"
 FOLDS = [f"fold-{number}" for number in range(1, 6)]
-NAMES = ["final", "open-set", *FOLDS]
-STEPS, BATCH_SIZE, SPOTTER_EPOCHS = 6000, 512, 6
+STEPS = {"landmarks": 3200, "open-set": 600, "final": 2400} | dict.fromkeys(FOLDS, 800)
+STARTS = {"open-set": "landmarks", "final": "open-set"}
+SPOTTER_EPOCHS = 6
 
 
-def train(name: str, clips: list[wlasl.Clip], steps: int = STEPS) -> None:
+def train(name: str) -> None:
     """Write the encoder's weights and directions, in the precision in which they ship."""
     from signkiosk_train.acceleration import device_name
     from signkiosk_train.dictionary.fitting import fit_encoder
 
-    takes = [take for clip in clips for take in clip.takes]
-    glosses, targets = np.unique([clip.gloss for clip in clips for _ in clip.takes], return_inverse=True)
-    started = time.monotonic()
-    network, directions, owners = fit_encoder(takes, targets, steps, BATCH_SIZE)
-    facts = {"steps": steps, "seconds": round(time.monotonic() - started), "device": device_name()}
-    facts |= {"clips": Counter(clip.origin for clip in clips), "parameters": network.count_params() + directions.size}
-    weights = [one.astype(np.float16) if one.ndim > 1 else one for one in network.get_weights()]
-    names = np.append(glosses, "")[owners]
+    clips, start = wlasl.training_clips(name), as_encoder(STARTS[name]) if name in STARTS else None
+    takes, glosses = zip(*((take, clip.gloss) for clip in clips for take in clip.takes), strict=True)
+    started = time.process_time()
+    weights, directions, names = fit_encoder(takes, glosses, STEPS[name], start, seed=list(STEPS).index(name))
+    facts = {"steps": STEPS[name], "CPU seconds": round(time.process_time() - started), "device": device_name()}
+    facts |= {"clips": Counter(clip.origin for clip in clips), "parameters": sum(map(np.size, [*weights, directions]))}
+    weights = [one.astype(np.float16) if one.ndim > 1 else one for one in weights]
     FOLDER.mkdir(parents=True, exist_ok=True)
     np.savez(FOLDER / name, *weights, directions=directions.astype(np.float16), names=names, facts=json.dumps(facts))
 
 
+def as_encoder(name: str) -> "Encoder":
+    from signkiosk_train.dictionary.fitting import Encoder
+
+    saved = trained(name)
+    weights = [saved[key].astype(np.float32) for key in saved if key.startswith("arr_")]
+    return Encoder(weights, saved["directions"].astype(np.float32), saved["names"])
+
+
 def trained(name: str) -> np.lib.npyio.NpzFile:
     if not (FOLDER / f"{name}.npz").exists():
-        train(name, wlasl.training_clips(name))
+        train(name)
     return np.load(FOLDER / f"{name}.npz")
 
 
@@ -76,7 +89,7 @@ def uncalibrated(name: str) -> tuple[Manifest, dict[str, bytes]]:
         from signkiosk_train.networks.encoder import encoder
 
         network = encoder()
-        network.set_weights([saved[f"arr_{index}"] for index in range(len(network.weights))])
+        network.set_weights(as_encoder(name).weights)
         graph.write_bytes(to_graph(network))
     names, facts = [gloss or None for gloss in saved["names"].tolist()], json.loads(saved["facts"].item())
     terms = data_set("wlasl100").terms["wlasl100"]
@@ -149,5 +162,5 @@ def load(name: str, vocabulary: str) -> signkiosk.Model:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or NAMES:
+    for name in sys.argv[1:] or STEPS:
         print(name, trained(name)["facts"], flush=True)

@@ -72,16 +72,20 @@ def left_out() -> list[str]:
 
 
 def training_clips(name: str) -> list[Clip]:
-    """Of the encoder `final`, `open-set` or `fold-N`. No clip that may score it is among them, nor any duplicate."""
+    """Of one of the encoders. No clip that may score it is among them, nor any duplicate."""
     clips, unknown = videos() + landmarks(), set(left_out())
     signers = {clip.signer for clip in videos() if clip.fold == name}
-    is_held_out = {
-        "final": lambda clip: clip.split == "test",
-        "open-set": lambda clip: clip.split != "train" or clip.gloss in unknown,
-    }.get(name, lambda clip: clip.signer in signers)
+
+    def is_held_out(clip: Clip) -> bool:
+        if signers:
+            return clip.signer in signers
+        return clip.split == "test" if name == "final" else clip.split != "train" or clip.gloss in unknown
+
     groups = _duplicate_groups()
     barred = {groups[clip] for clip in clips if is_held_out(clip)}
-    return [clip for clip in clips if clip.takes and groups[clip] not in barred]
+    return [
+        clip for clip in (landmarks() if name == "landmarks" else clips) if clip.takes and groups[clip] not in barred
+    ]
 
 
 @cache

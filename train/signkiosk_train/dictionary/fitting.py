@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,18 +19,37 @@ from signkiosk_train.networks.spotter import spotter
 ops = keras.ops
 
 _NO_SIGN_DIRECTIONS, _NO_SIGN_SHARE = 8, 0.04
-_LABEL_SMOOTHING = 0.1
+_LEARNING_RATE, _WEIGHT_DECAY, _LABEL_SMOOTHING = 8e-3, 0.2, 0.1
+_BATCH_SIZE = 256
+_TRAINED_LENGTH = 1.5  # about that of a direction's weights in training, which sets how fast it turns
 _WINDOW_FRAMES = 32
 
 
+class Encoder(NamedTuple):
+    """A trained sign encoder."""
+
+    weights: list[Array]
+    directions: Array
+    """(directions, VECTOR_WIDTH), each as long as `SHARPNESS`."""
+    names: Array
+    """Each direction's gloss, which is empty for "no sign"."""
+
+
 def fit_encoder(
-    takes: Sequence[Take], targets: Array, steps: int, batch_size: int, seed: int = 0
-) -> tuple[keras.Model, Array, Array]:
-    """The encoder, its (directions, VECTOR_WIDTH), and the target of each direction, which is -1 for "no sign"."""
+    takes: Sequence[Take], glosses: Sequence[str], steps: int, start: Encoder | None = None, seed: int = 0
+) -> Encoder:
+    """Train from nothing, or on from `start`, whose glosses must all be among these."""
     keras.utils.set_random_seed(seed)
-    owners = np.r_[np.unique(targets), [-1] * _NO_SIGN_DIRECTIONS].astype(np.int32)
+    names, targets = np.unique(glosses, return_inverse=True)
+    owners = np.r_[: len(names), [-1] * _NO_SIGN_DIRECTIONS].astype(np.int32)
+    names = np.append(names, "")[owners]
     network, directions = encoder(), _Cosines(len(owners))
     model = keras.Model(network.input, directions(network.output))
+    if start:
+        network.set_weights(start.weights)
+        rows = np.array(directions.directions)
+        rows[np.isin(names, start.names)] = unit(start.directions) * _TRAINED_LENGTH
+        directions.directions.assign(rows)
 
     def loss(wanted: Any, cosines: Any) -> Any:
         logs, own = ops.log_softmax(SHARPNESS * cosines), ops.reshape(wanted, (-1, 1)) == owners
@@ -38,12 +57,16 @@ def fit_encoder(
         return -(1 - _LABEL_SMOOTHING) * right - _LABEL_SMOOTHING * ops.mean(logs, -1)
 
     optimizer = keras.optimizers.Muon(
-        warm_cosine(4e-3, steps), weight_decay=0.1, adam_weight_decay=0.1, exclude_layers=[directions.name], ns_steps=5
+        warm_cosine(_LEARNING_RATE, steps),
+        weight_decay=_WEIGHT_DECAY,
+        adam_weight_decay=_WEIGHT_DECAY,
+        exclude_layers=[directions.name],
+        ns_steps=5,
     )
-    model.compile(optimizer, loss)
-    for inputs, wanted in _encoder_batches(takes, targets, steps, batch_size, seed):
+    model.compile(optimizer, loss, jit_compile=keras.backend.backend() == "jax")
+    for inputs, wanted in _encoder_batches(takes, targets, steps, seed):
         model.train_on_batch(inputs, wanted)
-    return network, SHARPNESS * unit(np.array(directions.directions)), owners
+    return Encoder(network.get_weights(), SHARPNESS * unit(np.array(directions.directions)), names)
 
 
 def fit_spotter(takes: Sequence[Take], signers: Sequence[str], epochs: int, seed: int = 0) -> keras.Model:
@@ -72,16 +95,14 @@ class _Cosines(keras.layers.Layer):  # type: ignore[misc]
         return ops.matmul(vectors, ops.transpose(ops.normalize(self.directions)))
 
 
-def _encoder_batches(
-    takes: Sequence[Take], targets: Array, steps: int, batch_size: int, seed: int
-) -> Iterator[tuple[Inputs, Array]]:
+def _encoder_batches(takes: Sequence[Take], targets: Array, steps: int, seed: int) -> Iterator[tuple[Inputs, Array]]:
     """Each is made while the device trains on the one before. A gloss with many takes is drawn somewhat more often."""
     batches, weights = SignBatches(takes), np.bincount(targets)[targets] ** -0.5
-    idle = round(_NO_SIGN_SHARE * batch_size) * batches.has_idle_hands
+    idle = round(_NO_SIGN_SHARE * _BATCH_SIZE) * batches.has_idle_hands
 
     def batch(step: int) -> tuple[Inputs, Array]:
         rng = np.random.default_rng([seed, step])
-        chosen = rng.choice(len(takes), batch_size - idle, p=weights / weights.sum())
+        chosen = rng.choice(len(takes), _BATCH_SIZE - idle, p=weights / weights.sum())
         return batches.batch(chosen, idle, rng), np.r_[targets[chosen], [-1] * idle].astype(np.int32)
 
     with ThreadPoolExecutor(1) as pool:

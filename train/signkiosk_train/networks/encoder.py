@@ -11,7 +11,7 @@ SHARPNESS = 16.0
 """The logit of a vector that lies exactly along a direction."""
 
 _WIDTH = 256
-_DILATIONS = (1, 2, 4)
+_DILATIONS = (1, 2)
 _DROPOUT = 0.2
 
 
@@ -27,12 +27,13 @@ def encoder() -> keras.Model:
 
 
 def _vector(handshape: Tensor, movement: Tensor, contact: Tensor) -> Tensor:
-    each = layers.Dense(_WIDTH * 3 // 4, activation="silu")(layers.Concatenate()([handshape, movement]))
+    each = layers.Dense(_WIDTH, activation="relu")(layers.Concatenate()([handshape, movement]))
     both = [layers.Reshape((STEPS, -1))(part) for part in (each, movement)]
     x = _normed(_WIDTH, layers.Concatenate()([*both, contact]))
+    x = ops.relu(_normed(_WIDTH, layers.Reshape((STEPS // 2, -1))(x)))  # a convolution with a stride of 2
     for dilation in _DILATIONS:
-        x = x + layers.SpatialDropout1D(_DROPOUT)(ops.silu(_normed(_WIDTH, with_neighbours(x, dilation))))
-    x = ops.relu(_normed(3 * _WIDTH, x))
+        x = x + layers.SpatialDropout1D(_DROPOUT)(ops.relu(_normed(_WIDTH, with_neighbours(x, dilation))))
+    x = ops.relu(_normed(4 * _WIDTH, x))
     x = layers.BatchNormalization(momentum=0.9)(ops.concatenate([ops.max(x, 1), ops.mean(x, 1)], -1))
     return layers.UnitNormalization()(_normed(VECTOR_WIDTH, layers.Dropout(_DROPOUT)(x)))
 
