@@ -2,7 +2,9 @@
 
 import contextlib
 import signal
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,14 +12,24 @@ import signkiosk
 from signkiosk.cli import options, output
 from signkiosk.watchdog import Watchdog
 
+if TYPE_CHECKING:
+    from signkiosk.live.annotation import Annotator
+
 
 @click.command()
 @click.argument("source")
+@click.option(
+    "--annotate",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="OUT",
+    help="Write a video with the landmarks and events, such as out.mp4.",
+)
 @options.camera
 @options.as_json
 @options.models
 def live(
     source: str,
+    annotate: Path | None,
     size: tuple[int, int] | None,
     as_json: bool,
     model: "signkiosk.Model",
@@ -29,16 +41,33 @@ def live(
     """
     from signkiosk.live.sources import play
 
+    if annotate and annotate.exists() and Path(source).exists() and annotate.samefile(source):
+        raise click.UsageError("--annotate would overwrite the source; name another file")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     stream, watchdog = model.stream(**stream_options), Watchdog()
-    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(play(stream, source, size)) as frames:
+    with (
+        _annotating(stream, annotate) if annotate else contextlib.nullcontext() as annotator,
+        contextlib.suppress(KeyboardInterrupt),
+        contextlib.closing(play(annotator or stream, source, size)) as frames,
+    ):
         for _ in frames:
             watchdog.beat()
-            for event in stream.take_events():
+            events = stream.take_events()
+            if annotator:
+                annotator.show(events)
+            for event in events:
                 if as_json:
                     output.json_line(event.as_json())
                 else:
-                    what = event.label or (event.reason or "").replace("_", " ")
-                    if event.label and event.confidence is not None:
-                        what += f" {event.confidence:.0%}"
-                    output.lines(f"{event.time:8.2f} s  {event.event.replace('_', ' ')} {what}".rstrip())
+                    output.lines(f"{event.time:8.2f} s  {event.summary()}")
+
+
+@contextlib.contextmanager
+def _annotating(stream: "signkiosk.Stream", out: Path) -> Iterator["Annotator"]:
+    from signkiosk.live.annotation import Annotator
+    from signkiosk.media.writing import writing_clip
+
+    with writing_clip(out, stream.rate) as write:
+        annotator = Annotator(stream, write)
+        yield annotator
+        annotator.finish()

@@ -38,6 +38,13 @@ class Event:
         guessed = found.prediction
         return cls(kind, time, guessed.label, guessed.confidence, found.start, found.end, guessed.top, reason)
 
+    def summary(self) -> str:
+        """A few words for people to read, such as "sign book 93%"."""
+        what = self.label or (self.reason or "").replace("_", " ")
+        if self.label and self.confidence is not None:
+            what += f" {self.confidence:.0%}"
+        return f"{self.event.replace('_', ' ')} {what}".rstrip()
+
     def as_json(self) -> dict[str, object]:
         """As it is on standard output and on the socket."""
         numbers = {"confidence": self.confidence, "start": self.start, "end": self.end, "time": self.time}
