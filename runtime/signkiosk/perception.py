@@ -24,6 +24,7 @@ LOWEST_LETTER, LOWEST_SIGN = REST_LINE, REST_LINE + 0.4
 
 _NEAR_FACE = 0.09  # of the frame's shorter side; a smaller face is passing by
 _DARK_LEVEL = 50  # of 255, for the brightest tenth of the frame
+_BLACK_LEVEL = 25  # the same, where hands may be there and not be found
 _SMALL_PALM_PX = 18
 _CLIPPED_LANDMARKS = 4  # of a hand's 21
 _COLOUR_BINS = 4  # for each channel
@@ -54,6 +55,8 @@ class Presence(NamedTuple):
     """Given only when a face has just been detected."""
     problem: Problem | None = None
     """What would keep a sign in this frame from being read."""
+    hands_rest: bool = False
+    """Whether hands are seen, but so low that they may not be signing."""
 
 
 class PixelRecord(NamedTuple):
@@ -108,7 +111,8 @@ class HandPerception:
             surely_someone=sure_hand or (near_face and tracked.sure_of_face),
             moved=tracked.moved,
             appearance=self._new_appearance(picture, tracked) if near_face else None,
-            problem=problem_with(picture, raised["points"]) if len(raised) else None,
+            problem=problem_with(picture, raised["points"]),
+            hands_rest=len(raised) > 0 and not len(raised_hands(record, LOWEST_LETTER)),
         )
         return Perceived(record, presence, [hand.points[:, :2] for hand in tracked.hands.values()])
 
@@ -148,14 +152,16 @@ def appearance(picture: Picture, face: RotatedRoi) -> Appearance | None:
 
 def problem_with(picture: Picture, points: Array) -> Problem | None:
     """What would keep these hands, (n, 21, 3) in pixels, from being read."""
-    if _is_dark(picture):
+    if _is_dark(picture, _DARK_LEVEL if len(points) else _BLACK_LEVEL):
         return "too_dark"
+    if not len(points):
+        return None
     if shapes.size(points).max() < _SMALL_PALM_PX:
         return "too_far"
     outside = ((points[..., :2] < 0) | (points[..., :2] > picture.shape[1::-1])).any(-1)
     return "hand_out_of_view" if outside.sum(-1).max() >= _CLIPPED_LANDMARKS else None
 
 
-def _is_dark(picture: Picture) -> bool:
+def _is_dark(picture: Picture, level: int = _DARK_LEVEL) -> bool:
     sample = picture[:: len(picture) // 16 + 1, :: picture.shape[1] // 16 + 1]
-    return int(np.count_nonzero(sample > _DARK_LEVEL)) < sample.size / 10
+    return int(np.count_nonzero(sample > level)) < sample.size / 10

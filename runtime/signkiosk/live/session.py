@@ -4,7 +4,7 @@ Every change to them also queues an event, so the screen and a listener cannot d
 """
 
 import math
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,18 +12,17 @@ from signkiosk.head import Guess, Prediction
 from signkiosk.labels import DELETE, SPACE, label_key
 from signkiosk.live.answers import answer_from_sign, answer_from_word
 from signkiosk.live.events import Event, Reason
+from signkiosk.live.problems import Problems
 from signkiosk.live.state import CameraState, State
 from signkiosk.live.timeouts import Timeouts
 from signkiosk.live.transcript import Transcript
 from signkiosk.live.visits import Visit
-from signkiosk.perception import Presence, Problem
+from signkiosk.perception import Presence
 from signkiosk.readers.base import Candidate, Reader, Retraction
 from signkiosk.readers.step import MAX_LETTERS, Step
 
 STALL_S = 1.5
 """Without a frame for this long, a half-seen sign is forgotten."""
-
-_PROBLEMS_KEPT = 300  # frames
 
 
 class Session:
@@ -41,7 +40,7 @@ class Session:
         self._paused = False
         self._last_frame: float | None = None
         self._last_input = self._ignore_until = -math.inf
-        self._problems: deque[tuple[float, Problem | None]] = deque(maxlen=_PROBLEMS_KEPT)
+        self._problems = Problems()
         self._queue: deque[Event] = deque()
 
     @property
@@ -57,7 +56,7 @@ class Session:
             present=self._visit.present,
             transcript=self._transcript.text,
             choices=choices,
-            reason=self._reason,
+            reason=self._problems.lasting or self._reason,
             step=self._step.kind,
             prompt=self._step.prompt,
             menu=self._step.menu,
@@ -76,7 +75,7 @@ class Session:
     def see(self, record: Any, presence: Presence, time: float) -> None:
         """One frame. A time that is before the last one's starts a new source."""
         self._advance(time)
-        self._problems.append((time, presence.problem))
+        self._problems.see(presence, time)
         if self._visit.is_somebody_else(presence, time):
             self._end_visit(answer=False)
         candidates = self.reader.read(record)
@@ -85,6 +84,7 @@ class Session:
         if self._visit.update(presence, time):
             self._emit(Event("arrive", self.time))
         self._accept(candidates)
+        self._report_lasting_problem()
         if self._visit.has_left(time):
             self._end_visit(answer=True)
         if self.reader.active or self._paused:
@@ -170,7 +170,7 @@ class Session:
     def _interrupt(self) -> None:
         self._end_visit(answer=False)
         self.reader.reset()
-        self._problems.clear()
+        self._problems = Problems()
         self._last_frame, self._ignore_until = None, -math.inf
 
     def _end_visit(self, *, answer: bool) -> None:
@@ -202,6 +202,7 @@ class Session:
             if isinstance(candidate, Retraction):
                 self._retract(candidate.since)
                 continue
+            self._problems.found(self.time)
             if self._paused or candidate.start <= self._ignore_until:
                 continue
             if not self._visit.present:
@@ -212,7 +213,8 @@ class Session:
                 self._add(candidate)
             else:
                 self._unsure = candidate
-                self._emit(Event.about("not_understood", self.time, candidate, self._problem_during(candidate)))
+                problem = self._problems.during(candidate.start, candidate.end)
+                self._emit(Event.about("not_understood", self.time, candidate, problem or "unsure"))
 
     def _add(self, sign: Candidate) -> None:
         self._unsure = self._reason = None
@@ -268,10 +270,11 @@ class Session:
         if answer and self._step.kind != "free":
             self._emit(answer_from_word(word, letters, self._step, self.reader))
 
-    def _problem_during(self, attempt: Candidate) -> Reason:
-        """What was wrong with most of its frames, if anything."""
-        problems = Counter(problem for time, problem in self._problems if attempt.start <= time <= attempt.end)
-        return max(problems, key=problems.__getitem__, default=None) or "unsure"
+    def _report_lasting_problem(self) -> None:
+        """The screen shows it even if nobody can be seen, as in the dark. An event needs a visit."""
+        problem = None if self.reader.active else self._problems.newly_lasting()
+        if problem and self._visit.present and not self._paused:  # not by `_emit`, whose reason would outlast it
+            self._queue.append(Event("not_understood", self.time, None, 0.0, self.time, self.time, reason=problem))
 
     def _emit(self, event: Event) -> None:
         self._reason = event.reason or self._reason
