@@ -20,11 +20,12 @@ from benchmarks import wlasl
 from benchmarks.common import RUNS, data_set
 from signkiosk.directions import unit
 from signkiosk.extractors.signs import Signs
-from signkiosk.manifest import Calibration, DataCredit, Manifest, NamedVectors, Sketch
+from signkiosk.manifest import Accuracy, Calibration, DataCredit, Manifest, NamedVectors, Sketch
 from signkiosk.modelfile import HEAD, SPOTTER, write_model
 from signkiosk.preprocess.movements import Movement
 from signkiosk.sessions import Graphs
 from signkiosk.sketching import moving_sketch
+from signkiosk_export.shipped import HEADS
 from signkiosk_train.dictionary.batches import SignBatches
 from signkiosk_train.dictionary.takes import TakePool
 from signkiosk_train.dictionary.thresholds import calibrate
@@ -48,11 +49,11 @@ def train(name: str) -> None:
     takes, glosses = zip(*((take, clip.gloss) for clip in clips for take in clip.takes), strict=True)
     started = time.process_time()
     weights, directions, names = fit_encoder(takes, glosses, STEPS[name], start, seed=list(STEPS).index(name))
-    facts = {"steps": STEPS[name], "CPU seconds": round(time.process_time() - started), "device": device_name()}
-    facts |= {"clips": Counter(clip.origin for clip in clips), "parameters": sum(map(np.size, [*weights, directions]))}
+    record = {"steps": STEPS[name], "CPU seconds": round(time.process_time() - started), "device": device_name()}
+    record |= {"clips": Counter(clip.origin for clip in clips), "parameters": sum(map(np.size, [*weights, directions]))}
     weights = [one.astype(np.float16) if one.ndim > 1 else one for one in weights]
     FOLDER.mkdir(parents=True, exist_ok=True)
-    np.savez(FOLDER / name, *weights, directions=directions.astype(np.float16), names=names, facts=json.dumps(facts))
+    np.savez(FOLDER / name, *weights, directions=directions.astype(np.float16), names=names, facts=json.dumps(record))
 
 
 def as_encoder(name: str) -> "Encoder":
@@ -67,6 +68,11 @@ def trained(name: str) -> np.lib.npyio.NpzFile:
     if not (FOLDER / f"{name}.npz").exists():
         train(name)
     return np.load(FOLDER / f"{name}.npz")
+
+
+def facts(name: str) -> dict:
+    """On what, where and for how long it was trained."""
+    return json.loads(trained(name)["facts"].item())
 
 
 def spotter_graph() -> bytes:
@@ -91,13 +97,13 @@ def uncalibrated(name: str) -> tuple[Manifest, dict[str, bytes]]:
         network = encoder()
         network.set_weights(as_encoder(name).weights)
         graph.write_bytes(to_graph(network))
-    names, facts = [gloss or None for gloss in saved["names"].tolist()], json.loads(saved["facts"].item())
+    names = [gloss or None for gloss in saved["names"].tolist()]
     terms = data_set("wlasl100").terms["wlasl100"]
     manifest = Manifest(
         recipe="dictionary", extractor="signs", preprocessing=Signs.settings, sign_language="ASL",
         labels=sorted(set(names) - {None}), no_sign_output=True, thresholds=Calibration(),
-        parameters=facts["parameters"], accuracy=[], directions=NamedVectors.of(names, saved["directions"]),
-        data=[DataCredit(origin, count, terms) for origin, count in facts["clips"].items()],
+        parameters=facts(name)["parameters"], accuracy=[], directions=NamedVectors.of(names, saved["directions"]),
+        data=[DataCredit(origin, count, terms) for origin, count in facts(name)["clips"].items()],
     )  # fmt: skip
     return manifest, {HEAD: graph.read_bytes(), SPOTTER: spotter_graph()}
 
@@ -125,6 +131,7 @@ def thresholds() -> Calibration:
     return msgspec.json.decode(path.read_bytes(), type=Calibration)
 
 
+@cache
 def sketches(name: str) -> dict[str, Sketch]:
     """Of each gloss, the training clip that the encoder finds clearest."""
     clips, names = wlasl.training_clips(name), np.array(uncalibrated(name)[0].directions.names)
@@ -161,6 +168,16 @@ def load(name: str, vocabulary: str) -> signkiosk.Model:
     return signkiosk.load(export(name, vocabulary), threads=1)
 
 
+def ship(vocabulary: str, scores: list[Accuracy]) -> None:
+    """With --ship on the command line, put `final` and its scores into the package. Only `words` holds the graphs."""
+    if "--ship" in sys.argv:
+        manifest, graphs = uncalibrated("final")
+        manifest = msgspec.structs.replace(
+            manifest, thresholds=thresholds(), accuracy=scores, sketches=sketches("final")
+        )
+        write_model(HEADS[vocabulary], *((narrowed(manifest), graphs) if vocabulary == "words" else (manifest, {})))
+
+
 if __name__ == "__main__":
     for name in sys.argv[1:] or STEPS:
-        print(name, trained(name)["facts"], flush=True)
+        print(name, facts(name), flush=True)

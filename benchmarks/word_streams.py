@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import signkiosk
-from benchmarks import joined
-from benchmarks.common import data_set, only, save
-from benchmarks.training import Run
-from benchmarks.words import official_run
+from benchmarks import encoders, joined, wlasl
+from benchmarks.common import save, tally
 from signkiosk.arrays import Picture
 from signkiosk.media.clips import read_frames
 from signkiosk.preprocess import movements
+from signkiosk.stream_scoring import Span, StreamScore, score_stream
 from signkiosk_train.observations import Observations
 from signkiosk_train.survey import Item
 
@@ -42,39 +41,34 @@ def rest_time(item: Item) -> float:
     return movements.signing_span(records["time"], movements.follow(records))[1] if item.has_hand else 0.0
 
 
-def hear(model: signkiosk.Model, items: list[Item], *, pauses: bool = True) -> dict[str, float]:
-    heard = []
+def hear(model: signkiosk.Model, items: list[Item], *, pauses: bool = True) -> StreamScore:
+    """A sign's span lasts until the next one's starts."""
+    total = StreamScore()
     for pictures, passages in streams(items, pauses=pauses):
-        heard += joined.match(passages, joined.play(model.stream(), joined.with_noise(pictures)))
-    print(result := joined.summary(heard), flush=True)
-    return result
-
-
-def open_set_run() -> tuple[Run, set[str]]:
-    data = data_set("wlasl100")
-    left_out = set(data.labels[2::5])
-    kept = only(data, [sample for sample in data.samples if sample.label not in left_out])
-    return Run("words-open-set", kept, "words", split="official", stop_after=1), left_out
+        seconds = len(pictures) / joined.RATE
+        ends = [passage.start for passage in passages[1:]] + [seconds]
+        spans = [Span(label, start, end, formed) for (label, start, formed), end in zip(passages, ends, strict=True)]
+        total += score_stream(joined.play(model.stream(), joined.with_noise(pictures)), spans, seconds)
+    return total
 
 
 def main(part: str) -> None:
-    """Val is scored by a model that was trained on train alone. So are glosses that are left out.
+    """Val is scored by `open-set`, which was trained on train alone. So are the glosses that it left out.
 
-    No model has seen any clip of those, so their clips from train join the test.
+    It has seen no clip of those, so their clips from train join the test.
     """
-    run, (open_run, left_out), fold = official_run(), open_set_run(), {"val": "val", "test": "final"}[part]
-    model, items = signkiosk.load(run.export(fold)), [i for i in run.outcome.survey.items if i.sample.part == part]
+    open_set = encoders.load("open-set", "words")
+    model = encoders.load("final", "words") if part == "test" else open_set
+    items = [clip.item for clip in wlasl.videos() if clip.split == part and clip.gloss in model.labels]
+    unseen = (clip for clip in wlasl.videos() if (clip.split == "val") == (part == "val"))
+    unknown = [clip.item for clip in unseen if clip.gloss not in open_set.labels]
     singles = [model.classify(Observations([i.observations])[0][0]).label == i.sample.label for i in items]
-    unseen = (item for item in run.outcome.survey.items if (item.sample.part == "val") == (part == "val"))
-    unknown = [item for item in unseen if item.sample.label in left_out]
-    results = {
-        "single clips": round(sum(singles) / len(singles), 4),
-        "with pauses": hear(model, items),
-        "without pauses": hear(model, items, pauses=False),
-        "glosses left out of training": hear(
-            signkiosk.load(open_run.export("val", calibrated_on_itself=True)), unknown
-        ),
-    }
+    results = {"single clips": tally(singles, "single clips")}
+    for name, pauses in (("with pauses", True), ("without pauses", False)):
+        score = hear(model, items, pauses=pauses)
+        results[name] = {"score": tally(score.is_right, f"once and right, {name}"), **score.as_json()}
+    answered = [bool(match.events) for match in hear(open_set, unknown).matches]
+    results["glosses left out of training"] = tally(answered, "glosses left out of training that give an event")
     save(f"word-streams-{part}", results)
 
 

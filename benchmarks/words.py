@@ -1,4 +1,4 @@
-"""Train `words`, and score exported files on WLASL-100: `python -m benchmarks.words official|signers`."""
+"""Score `words` on WLASL-100: `python -m benchmarks.words official|signers`."""
 
 import sys
 from collections import Counter
@@ -8,18 +8,17 @@ from functools import partial
 import cv2
 import numpy as np
 
-import signkiosk
-from benchmarks.common import data_set, save, ship, tally
+from benchmarks import encoders, wlasl
+from benchmarks.common import data_set, save, tally
 from benchmarks.training import Run
-from signkiosk.evaluation import evaluate
+from signkiosk.decision import Prediction
+from signkiosk.manifest import Accuracy
 from signkiosk.media.clips import Frame, read_frames
 from signkiosk.media.pacing import Pacer
-from signkiosk_export.shipped import HEADS
-from signkiosk_train.observations import Observations
 
 
 def official_run() -> Run:
-    """Its final model is the one that ships."""
+    """Of the recipe `words`, which starts from nothing. Other benchmarks compare with it."""
     return Run("words", data_set("wlasl100"), "words", split="official")
 
 
@@ -50,40 +49,52 @@ CHANGES: dict[str, Callable[[list[Frame]], Iterable[Frame]]] = {
 }
 
 
-def official() -> None:
-    run = official_run()
-    model = signkiosk.load(path := run.export(), threads=1)
-    test = [sample for sample in run.outcome.survey.data.samples if sample.part == "test"]
-    results = list(evaluate(model, test))
-    scores = [
-        tally([result.is_right for result in results], "WLASL-100's official test split"),
-        tally([result.is_in_top for result in results], "the same, in the top 5"),
+def scored(predictions: list[Prediction], glosses: list[str], method: str) -> list[Accuracy]:
+    """As the runtime answers, where a refusal is an error; then the likeliest label, as papers count."""
+    pairs = list(zip(predictions, glosses, strict=True))
+    return [
+        tally([prediction.label == gloss for prediction, gloss in pairs], method),
+        tally([gloss in dict(prediction.top[:1]) for prediction, gloss in pairs], f"{method}, top-1"),
     ]
+
+
+def official() -> None:
+    model = encoders.load("final", "words")
+    test = [clip for clip in wlasl.videos() if clip.split == "test"]
+    glosses, predictions = [clip.gloss for clip in test], [model.predict(clip.item.sample.path) for clip in test]
+    scores = scored(predictions, glosses, "WLASL-100's official test split")
+    in_top = [gloss in dict(prediction.top) for prediction, gloss in zip(predictions, glosses, strict=True)]
+    scores.append(tally(in_top, "WLASL-100's official test split, top-5"))
     for name, change in CHANGES.items():
-        right = []
-        for sample in test:
+        predictions = []
+        for clip in test:
             pacer = Pacer(model.extractor.rate)
-            frames = (frame for frame in change(list(read_frames(sample.path))) if pacer.due(frame.time))
-            right.append(model.classify(model.extractor.observe(frames)).label == sample.label)
-        scores.append(tally(right, f"the test split {name}"))
+            frames = (frame for frame in change(list(read_frames(clip.item.sample.path))) if pacer.due(frame.time))
+            predictions.append(model.classify(model.extractor.observe(frames)))
+        scores += scored(predictions, glosses, f"the test split {name}")
     save("words-official", scores)
-    ship(path, HEADS["words"], scores)
+    encoders.ship("words", scores[:3])
 
 
 def signers() -> None:
-    """The exported heads read the tracker's cached output, which is what `predict` would compute again."""
-    run = signers_run()
-    files = {item.sample: item.observations for item in run.outcome.survey.items}
-    pairs = []
-    for path, held_out in run.folds():
-        model = signkiosk.load(path)
-        pairs += [(s.label, model.classify(Observations([files[s]])[0][0]).label) for s in held_out]
-    confused = Counter(f"{label} as {answer}" for label, answer in pairs if label != answer)
-    recall = run.outcome.summary().recall_by_class
+    """The exported files read the tracker's cached output, which is what `predict` would compute again."""
+    clips, predictions, folds = [], [], []
+    for name in encoders.FOLDS:
+        model, theirs = encoders.load(name, "words"), [clip for clip in wlasl.videos() if clip.fold == name]
+        answers = [model.classify(clip.records()) for clip in theirs]
+        folds += scored(answers, [clip.gloss for clip in theirs], name)
+        clips, predictions = clips + theirs, predictions + answers
+    glosses = [clip.gloss for clip in clips]
+    wrong = [(gloss, p.top[0].label) for gloss, p in zip(glosses, predictions, strict=True) if p.top]
+    wrong = [(gloss, guess) for gloss, guess in wrong if gloss != guess]
+    errors, counts = Counter(gloss for gloss, _ in wrong), Counter(glosses)
+    recall = {gloss: round(1 - errors[gloss] / count, 2) for gloss, count in counts.items()}
     results = {
-        "score": tally([label == answer for label, answer in pairs], "WLASL-100, 5-fold by signer"),
-        "confused": dict(confused.most_common(10)),
-        "weakest": dict(sorted(recall.items(), key=lambda entry: entry[1])[:10]),
+        "scores": scored(predictions, glosses, "WLASL-100, 5-fold by signer"),
+        "folds": folds,
+        "confused": dict(Counter(f"{gloss} as {guess}" for gloss, guess in wrong).most_common(10)),
+        "weakest, top-1": dict(sorted(recall.items(), key=lambda entry: entry[1])[:10]),
+        "training": {name: encoders.facts(name) for name in encoders.FOLDS},
     }
     save("words-signers", results)
 
