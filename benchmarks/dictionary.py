@@ -15,7 +15,7 @@ from signkiosk.manifest import Accuracy
 from signkiosk.media.files import media_files
 from signkiosk.media.pictures import read_picture
 from signkiosk.preprocess.signs import STEPS
-from signkiosk_train.dictionary.batches import wandering
+from signkiosk_train.recipes.sign_batches import wandering
 
 MENU_SIZES, DRAWS, OTHERS = (12, 30), 5, 30
 

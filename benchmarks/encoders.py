@@ -26,9 +26,9 @@ from signkiosk.preprocess.movements import Movement
 from signkiosk.sessions import Graphs
 from signkiosk.sketching import moving_sketch
 from signkiosk_export.shipped import HEADS
-from signkiosk_train.dictionary.batches import SignBatches
 from signkiosk_train.dictionary.takes import TakePool
 from signkiosk_train.dictionary.thresholds import calibrate
+from signkiosk_train.recipes.sign_batches import SignBatches
 
 if TYPE_CHECKING:
     from signkiosk_train.dictionary.fitting import Encoder

@@ -23,6 +23,7 @@ from signkiosk.teaching.lesson import Lesson, TaughtSign, examine
 __all__ = ["Lesson", "TaughtSign", "learner_for", "teach"]
 
 _Path = str | os.PathLike[str]
+_LABELS_LISTED = 10
 _BEFORE = ", before teaching"
 
 
@@ -47,7 +48,9 @@ def teach(
     examples, faults = _examples(found, recogniser, learner)
     names = {label_key(example.name) for example in examples if example.name}
     if lacking := [label for label in found.labels if label_key(label) not in names]:
-        raise DataError(sources[0], f"has no usable example of {', '.join(lacking[:10])}; {faults[0]}")
+        paths = {str(sample.path) for sample in found.samples if sample.label == lacking[0]}
+        cause = next(fault for fault in faults if str(fault.source) in paths)
+        raise DataError(sources[0], f"has no usable example of {', '.join(lacking[:_LABELS_LISTED])}; {cause}")
     if not names and (only or not examples):
         raise DataError(sources[0], "holds no example of a sign")
 

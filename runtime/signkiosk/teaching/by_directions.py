@@ -18,7 +18,6 @@ from signkiosk.teaching.learner import Example, Learner
 _SAME_FORM_COSINE = 0.35  # takes that are less alike than this are different signs for one label
 _SAME_SIGN_COSINE = 0.6  # between the takes' mean and a label's direction
 _GAIN = 0.8  # of a learnt direction's length: takes lie nearer to one another than to those
-_DEDUCTION = 0.0
 
 
 class DirectionLearner(Learner):

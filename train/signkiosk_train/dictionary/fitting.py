@@ -10,11 +10,11 @@ from signkiosk.arrays import Array, Inputs
 from signkiosk.directions import unit
 from signkiosk_export.framework import keras
 from signkiosk_train.dictionary import joined
-from signkiosk_train.dictionary.batches import SignBatches
 from signkiosk_train.dictionary.takes import Take
 from signkiosk_train.networks.design import warm_cosine
 from signkiosk_train.networks.encoder import SHARPNESS, VECTOR_WIDTH, encoder
 from signkiosk_train.networks.spotter import spotter
+from signkiosk_train.recipes.sign_batches import SignBatches
 
 ops = keras.ops
 

@@ -6,8 +6,8 @@ from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors import ExtractorClass
 from signkiosk.preprocess import hand_crops, movements
 from signkiosk.preprocess.hand_crops import Crops
-from signkiosk_train.dictionary.batches import random_body_and_viewpoint, uneven_pace, without_lapses
 from signkiosk_train.recipes.recipe import BatchSampler, Examples
+from signkiosk_train.recipes.sign_batches import random_body_and_viewpoint, uneven_pace, without_lapses
 
 _CUT_INTO_SPAN = -0.05, 0.22  # the range of each end's cut, in lengths of the span
 _LEAD_NOISE = 0.2  # in the units of `Movement.left_lead`

@@ -11,10 +11,10 @@ from signkiosk.errors import ModelError
 from signkiosk.extractors import ExtractorClass
 from signkiosk.manifest import Calibration
 from signkiosk.modelfile import HEAD, SPOTTER, read_model
-from signkiosk_train.dictionary.batches import SignBatches
 from signkiosk_train.dictionary.takes import Take
 from signkiosk_train.recipes.augment import mirrored_clip
 from signkiosk_train.recipes.recipe import BatchSampler, Examples, Recipe, Start
+from signkiosk_train.recipes.sign_batches import SignBatches
 
 _NO_SIGN_SHARE = 0.06
 
