@@ -48,6 +48,7 @@ def test_the_command_line_comes_first_and_the_file_last(tmp_path, monkeypatch):
         ("[serve]\nport = 1", "'serve' is no option"),
         ("port = 80.5", "port: '80.5' is not a valid integer"),
         ("size = 1280", "size: write it as WxH"),
+        (r'record = "D:\takes"', "record: holds a control character"),
         ("token = true", "token: must be text"),
         ("model = ''", "model: is empty"),
         ("word-pause = 1\nword_pause = 2", "word_pause is given twice"),

@@ -1,6 +1,7 @@
 """A command's options from the environment and from a TOML file. The command line comes first, and the file last."""
 
 import difflib
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -50,8 +51,8 @@ def _read(context: click.Context, _: click.Parameter, file: Path | None) -> None
         try:
             defaults[str(option.name)] = typed = _as_typed(option, value, file.parent)
             option.process_value(context, typed)  # now, so that an error names the file
-        except click.BadParameter as error:
-            raise DataError(file, f"{key}: {error.message}") from error
+        except (click.BadParameter, UnicodeEncodeError) as error:  # the second for a path that the locale cannot hold
+            raise DataError(file, f"{key}: {error}") from error
     context.default_map = defaults
 
 
@@ -63,6 +64,8 @@ def _as_typed(option: click.Option, value: object, folder: Path) -> str | list[s
     texts = [str(part).strip() for part in parts]
     if not all(texts):
         raise click.BadParameter("is empty; leave the line out for the default")
+    if any(char < " " for char in "".join(texts)):
+        raise click.BadParameter("holds a control character; put text with a backslash between single quotes")
     if isinstance(option.type, click.Path):
-        texts = [str(folder / Path(text).expanduser()) for text in texts]
+        texts = [str(folder / os.path.expanduser(text)) for text in texts]  # noqa: PTH111 - it never raises
     return texts if option.multiple else ",".join(texts)
