@@ -23,7 +23,7 @@ _COOKIE_S = 400 * 24 * 3600  # the longest that browsers keep one
 _MAX_CLIENTS = 4096
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _POLICY = "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:"
-_HOW_TO_SEND = f"send it as `Authorization: Bearer {PLACEHOLDER}`, or open /?token={PLACEHOLDER}"
+_HOW_TO_SEND = "send `Authorization: Bearer TOKEN` or open /?token=TOKEN, with the server's token in place of TOKEN"
 
 
 class _Refusal(NamedTuple):
@@ -115,7 +115,7 @@ class Guard:
             return _Refusal(401, "the token is wrong: it is not the one that this server was started with")
         if remembered:
             return _Refusal(401, f"the token in this browser's cookie is wrong, as it was changed; {_HOW_TO_SEND}")
-        return _Refusal(401, f"this server needs its token: {_HOW_TO_SEND}, with the token for {PLACEHOLDER}")
+        return _Refusal(401, f"this server needs its token: {_HOW_TO_SEND}")
 
     def _cookie(self, connection: HTTPConnection) -> str | None:
         """Each load of the page renews it, so a kiosk's never runs out."""

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from typing import get_args
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 
 from signkiosk.live.events import EventKind, Reason
 
@@ -20,6 +20,7 @@ class Monitor:
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
+        disable_created_metrics()  # type: ignore[no-untyped-call]
 
         def counter(name: str, meaning: str, *labels: str) -> Counter:
             return Counter(name, meaning, labels, "signkiosk", registry=registry)
