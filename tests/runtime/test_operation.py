@@ -88,7 +88,8 @@ def test_new_files_wait_for_the_end_of_the_visit_and_keep_the_step(client, file,
     with client.websocket_connect("ws://127.0.0.1/api/screen") as screen:
         state = sign(screen)
         assert (state["transcript"], state["prompt"]) == ("L", "Your name")
-        client.portal.call(partial(client.app.state.models.reload, [STARTER], at_once=True))
+        shutil.copy(STARTER, file)
+        client.portal.call(partial(client.app.state.models.reload, at_once=True))
         assert [each["sha256"] for each in client.get("/api/model").json()["models"]] == [sha256(STARTER)]
 
 

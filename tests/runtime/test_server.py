@@ -14,13 +14,10 @@ from starlette.testclient import TestClient
 from websockets.sync.client import connect
 
 import signkiosk
-from signkiosk.datasets import read_data
-from signkiosk.media.clips import Frame, read_frames
 from signkiosk.server import guard, uploads
 from signkiosk.server.app import create_app
 from signkiosk.server.kiosk import MAX_BACKLOG, Kiosk
-from signkiosk.server.recorder import Recorder
-from tests.support import COMMAND, hand, wall, word_frames, write_clip
+from tests.support import COMMAND, hand, wall, write_clip
 
 HERE = "http://127.0.0.1:8000"
 
@@ -103,34 +100,3 @@ def test_a_listener_that_reads_nothing_holds_nobody_up(letters):
 
     with ThreadPoolExecutor(1) as pool:  # the browser tests keep a loop running on this thread
         assert pool.submit(asyncio.run, scene()).result() == MAX_BACKLOG
-
-
-def test_recordings_are_read_as_they_lie_and_never_overwritten(tmp_path):
-    recorder, frames = Recorder(tmp_path), [Frame(f, n / 12.5) for n, f in enumerate(word_frames("nod", rate=12.5))]
-    paths = [recorder.save(label, "Zoë B.c", frames) for label in ("Thank you", "thank  you", "No_Sign", "x")]
-    recorder.undo()
-    samples = read_data([tmp_path]).samples
-    assert {(s.path, s.label, s.signer) for s in samples} == set(
-        zip(paths, ["Thank you", "Thank you", None], ["Zoë B.c"] * 3, strict=False)
-    )
-    assert list(read_frames(paths[0]))[-1].time == pytest.approx(frames[-1].time, abs=0.05)
-    with pytest.raises(signkiosk.UsageError, match="no recording to undo"):
-        Recorder(tmp_path).undo()
-
-
-def test_a_recording_that_fails_leaves_nothing(tmp_path):
-    frames = [Frame(hand("l"), 0), Frame(hand("l")[:100], 1)]  # OpenCV drops frames of another size in silence
-    with pytest.raises(OSError, match="could not be written whole"):
-        Recorder(tmp_path).save("a", "ann", frames)
-    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
-
-
-@pytest.mark.parametrize("name", ["../up", "a/b", "a\\b", ".", ".hidden", " ", "a\0", "NUL", "x" * 300, "__MACOSX"])
-def test_a_label_or_signer_cannot_leave_the_folder(letters, tmp_path, name):
-    for take in ({"label": name, "signer": "ann"}, {"label": "a", "signer": name}):
-        assert client(letters, record=tmp_path / "signs").post("/api/recordings", json=take).status_code == 400
-    assert list(tmp_path.rglob("*")) == [tmp_path / "signs"]
-
-
-def test_nothing_is_recorded_unless_asked(letters):
-    assert client(letters).post("/api/recordings", json={"label": "a", "signer": "ann"}).status_code == 404

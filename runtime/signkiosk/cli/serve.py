@@ -19,6 +19,7 @@ from signkiosk.cli.config import configurable
 @click.option("--allow-origin", multiple=True, metavar="ORIGIN", help="Let this site's pages use the server.")
 @click.option("--camera", metavar="SOURCE", help="Use this machine's camera, or a video file, not the browser's.")
 @click.option("--record", type=click.Path(file_okay=False, path_type=Path), help="Record examples of signs into it.")
+@click.option("--text", type=click.Path(dir_okay=False, path_type=Path), help="A translation of the page's text.toml.")
 @click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Also write the machine's log to it.")
 @options.camera
 @options.models

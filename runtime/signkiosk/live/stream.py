@@ -47,6 +47,8 @@ class Stream:
         self.framing = framing
         self.recogniser = recognisers[0]
         """The model file that serves the step."""
+        self.labels = tuple(self.recogniser.labels_for(Step()))
+        """The signs that the step reads."""
         self.session = Session(self.recogniser.reader(Step()), timeouts, spelling=self.recogniser.is_alphabet)
         self._recognisers, self._step = recognisers, Step()
         self._clock, self._pacer = ClockCheck(), Pacer(self.rate)
@@ -79,6 +81,7 @@ class Stream:
         same_tracker = recognisers is self._recognisers and recogniser.tracker_key == self.recogniser.tracker_key
         self._recognisers, self._step = recognisers, step
         self.recogniser, self._pacer = recogniser, Pacer(self.rate)
+        self.labels = tuple(recogniser.labels_for(step))
         if not same_tracker:
             self._perception = self._new_perception()
         if self._last and self.session.watching:

@@ -28,6 +28,21 @@ def as_camera(source: int | str | os.PathLike[str]) -> int | str | None:
     return name if "://" in name or name.startswith("/dev/") or Path(name).is_char_device() else None
 
 
+class RepeatTimer:
+    """Times how long a source has been giving the same picture."""
+
+    def __init__(self) -> None:
+        self._sample: Picture = np.zeros(0)
+        self._changed = 0.0
+
+    def seconds(self, picture: Picture, now: float) -> float:
+        """0 for a picture that differs from the last."""
+        sample = picture[::7, ::7]
+        if not np.array_equal(sample, self._sample):
+            self._sample, self._changed = sample.copy(), now
+        return now - self._changed
+
+
 class Camera:
     """Reads on a thread of its own, since a driver may block for ever. Such a thread is left behind."""
 
@@ -53,8 +68,8 @@ class Camera:
         self._started = time.monotonic()
         self._arrived = threading.Condition()
         self._newest: Frame | None = None
-        self._fresh = self._changed = self._first_frame_due = 0.0
-        self._sample: Picture = np.zeros(0)
+        self._fresh = self._first_frame_due = 0.0
+        self._repeats = RepeatTimer()
         self._reader: threading.Thread | None = None
 
     def now(self) -> float:
@@ -107,7 +122,7 @@ class Camera:
         capture = capture or self._open()
         try:
             while self._reader is threading.current_thread() and (picture := capture.read()) is not None:
-                if not self._is_frozen(picture):
+                if self._repeats.seconds(picture, self.now()) <= self.frozen_seconds:
                     with self._arrived:
                         self.dropped += self._newest is not None
                         self._newest = Frame(picture, self.now())
@@ -116,9 +131,3 @@ class Camera:
                 self._first_frame_due = 0.0
         finally:
             capture.release()
-
-    def _is_frozen(self, picture: Picture) -> bool:
-        sample = picture[::7, ::7]
-        if not np.array_equal(sample, self._sample):
-            self._sample, self._changed = sample.copy(), self.now()
-        return self.now() - self._changed > self.frozen_seconds

@@ -1,8 +1,7 @@
 """The HTTP endpoints."""
 
-import asyncio
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import prometheus_client
@@ -16,7 +15,6 @@ from signkiosk.recogniser import Recogniser
 from signkiosk.server.bodies import read_json
 from signkiosk.server.kiosk import Kiosk
 from signkiosk.server.model_files import ModelFile, ModelFiles
-from signkiosk.server.recorder import Recorder, checked_name
 
 _MAX_STEP_BYTES = 4 * 2**20
 
@@ -36,19 +34,11 @@ class _Step(msgspec.Struct, forbid_unknown_fields=True):
     prompt: str | None = None
 
 
-class _Take(msgspec.Struct):
-    label: str
-    signer: str
-    seconds: Annotated[float, msgspec.Meta(ge=0, le=10)] = 0
-
-
 class Api:
     """The handlers of the kiosk's routes. openapi.yaml describes them."""
 
-    def __init__(self, models: ModelFiles, kiosk: Kiosk, recorder: Recorder | None, *, browser_camera: bool) -> None:
-        self._models, self._kiosk, self._browser_camera = models, kiosk, browser_camera
-        self._recorder = recorder
-        self._recording = asyncio.Lock()
+    def __init__(self, models: ModelFiles, kiosk: Kiosk, settings: dict[str, object], text: dict[str, str]) -> None:
+        self._models, self._kiosk, self._settings, self._text = models, kiosk, settings, text
 
     async def health(self, request: Request) -> Response:
         """The camera's state; 503 while it is lost."""
@@ -63,17 +53,14 @@ class Api:
         return JSONResponse(report, 200 if working else 503)
 
     async def model(self, request: Request) -> Response:
-        """What the page needs to know of the model files and the camera."""
+        """The model files, their signs, and the camera's settings."""
         loaded = self._models.current
         files = list(map(_described, loaded.model.recognisers, loaded.files))
         described = {
             **files[0],
             "signs": [sign for file in files for sign in file["signs"]],
             "models": [{key: value for key, value in file.items() if key != "signs"} for file in files],
-            "browser_camera": self._browser_camera,
-            "camera_size": request.app.state.camera_size,
-            "rotate": request.app.state.rotate,
-            "recording": self._recorder is not None,
+            **self._settings,
         }
         return Response(msgspec.json.encode(described), media_type="application/json")
 
@@ -125,24 +112,14 @@ class Api:
         self._kiosk.call_staff()
         return JSONResponse(self._kiosk.state())
 
-    async def recordings(self, request: Request) -> Response:
-        """Count the recordings, after making or deleting one if that is asked."""
-        if (recorder := self._recorder) is None:
-            raise HTTPException(404, "recording is off; start the server with --record DIR")
-        if request.method == "POST":
-            await self._record(recorder, await read_json(request, _Take))
-        elif request.method == "DELETE":
-            recorder.undo()
-        return JSONResponse(await asyncio.to_thread(recorder.summary))
+    async def acknowledge_staff(self, request: Request) -> Response:
+        """Tell the visitor that the call has reached somebody."""
+        self._kiosk.acknowledge_staff()
+        return JSONResponse(self._kiosk.state())
 
-    async def _record(self, recorder: Recorder, take: _Take) -> None:
-        label, signer = checked_name(take.label, "label"), checked_name(take.signer, "signer")
-        if recorder.holds_clips() not in (None, take.seconds > 0):
-            raise HTTPException(409, "one folder holds either pictures or clips, and this one has the other kind")
-        if self._recording.locked():
-            raise HTTPException(409, "another recording is under way")
-        async with self._recording:
-            await asyncio.to_thread(recorder.save, label, signer, await self._kiosk.capture(take.seconds))
+    async def text(self, request: Request) -> Response:
+        """The page's words."""
+        return JSONResponse(self._text)
 
 
 def _described(recogniser: Recogniser, file: ModelFile) -> dict[str, Any]:

@@ -26,8 +26,12 @@ from signkiosk.server.kiosk import Kiosk
 from signkiosk.server.model_files import ModelFiles
 from signkiosk.server.openapi import serve_description
 from signkiosk.server.recorder import Recorder
+from signkiosk.server.recording_api import RecordingApi
+from signkiosk.server.screens import Screens
 from signkiosk.server.sockets import Sockets
 from signkiosk.server.static import page_routes
+from signkiosk.server.taught_files import TaughtFiles
+from signkiosk.server.text import read_page_text
 from signkiosk.server.uploads import Uploads
 from signkiosk.watchdog import Watchdog
 
@@ -42,17 +46,28 @@ def create_app(
     access: Access | None = None,
     camera: str | None = None,
     record: Path | None = None,
+    text: Path | None = None,
     size: tuple[int, int] | None = None,
     **stream_options: Any,
 ) -> Starlette:
     """With no `camera`, frames come from the browser that shows the page. The rest goes to `Model.stream`."""
+    taught = TaughtFiles(model, record)
+    model = taught.in_place_of(model)
     stream = model.stream(**stream_options)
     kiosk = Kiosk(stream)
-    models = ModelFiles(model, kiosk)
+    models = ModelFiles(model, kiosk, taught)
     uploads = Uploads(models, kiosk.monitor)
     feed = None if camera is None else Feed(camera, size)
-    api = Api(models, kiosk, Recorder(record) if record else None, browser_camera=feed is None)
-    sockets = Sockets(kiosk, browser_camera=feed is None)
+    settings: dict[str, object] = {
+        "browser_camera": feed is None,
+        "camera_size": size,
+        "rotate": stream.framing.rotate,
+        "recording": record is not None,
+    }
+    api = Api(models, kiosk, settings, read_page_text(text))
+    recording = RecordingApi(Recorder(record) if record else None, kiosk, models, taught)
+    sockets = Sockets(kiosk)
+    screens = Screens(kiosk, sockets, settings)
 
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -86,16 +101,19 @@ def create_app(
             Route("/api/undo", api.undo, methods=["POST"]),
             Route("/api/pick", api.pick, methods=["POST"]),
             Route("/api/staff", api.staff, methods=["POST"]),
-            Route("/api/recordings", api.recordings, methods=["GET", "POST", "DELETE"]),
+            Route("/api/staff/acknowledge", api.acknowledge_staff, methods=["POST"]),
+            Route("/api/text", api.text),
+            Route("/api/sketch", screens.sketch),
+            *recording.routes(),
             WebSocketRoute("/api/events", sockets.events),
-            WebSocketRoute("/api/screen", sockets.screen),
+            WebSocketRoute("/api/screen", screens.screen),
             *page_routes(),
         ],
         middleware=_middleware(access or Access(), kiosk),
         exception_handlers=dict.fromkeys([HTTPException, *_STATUS], _explain),
         lifespan=lifespan,
     )
-    app.state.camera_size, app.state.rotate, app.state.failure = size, stream.framing.rotate, None
+    app.state.failure = None
     app.state.models, app.state.uploads = models, uploads
     return app
 

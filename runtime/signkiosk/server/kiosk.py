@@ -11,14 +11,15 @@ import cv2
 import numpy as np
 
 from signkiosk.arrays import Picture
-from signkiosk.errors import InputError
 from signkiosk.live.events import Event
 from signkiosk.live.state import State
 from signkiosk.live.stream import Overlay, Stream
 from signkiosk.media.clips import Frame
-from signkiosk.media.pacing import Pacer
 from signkiosk.media.scaling import resize
+from signkiosk.recogniser import Recogniser
+from signkiosk.server import takes
 from signkiosk.server.monitor import Monitor
+from signkiosk.server.staff import StaffCall
 
 Result = TypeVar("Result")
 
@@ -26,8 +27,6 @@ MAX_BACKLOG = 256
 """Events. A listener that falls this far behind is dropped."""
 
 _PREVIEW_HEIGHT, _RECORDING_HEIGHT = 480, 720
-_RECORDING_RATE = 25  # frames a second at most, as a take is held in memory
-_FRAME_WAIT = 3.0
 
 
 class Kiosk:
@@ -42,13 +41,23 @@ class Kiosk:
         self._started = time.monotonic()
         self._listeners: set[asyncio.Queue[Event]] = set()
         self._screens: set[asyncio.Event] = set()
-        self._takes: set[asyncio.Queue[Frame]] = set()
-        self._recording_pacer = Pacer(_RECORDING_RATE)
+        self._staff = StaffCall()
+        self._take: asyncio.Queue[Frame] | None = None
 
     @property
     def rate(self) -> float:
-        """The frames a second that the step wants."""
-        return self._stream.rate
+        """The frames a second that the step wants, or a take while it is being recorded."""
+        return takes.TAKE_RATE if self._take else self._stream.rate
+
+    @property
+    def recogniser(self) -> Recogniser:
+        """The model file that reads the step."""
+        return self._stream.recogniser
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The signs that the step reads."""
+        return self._stream.labels
 
     def now(self) -> float:
         """Stream time: seconds since the server started."""
@@ -70,14 +79,14 @@ class Kiosk:
         return await self.work(run)
 
     async def offer(self, picture: Picture) -> None:
-        """A frame of a source that does not keep to `rate`. A recording gets it even if the stream skips it."""
-        if await self.work(lambda: self._stream.due(self.now())):
+        """A frame of a source that does not keep to `rate`."""
+        if self._take is not None or await self.work(lambda: self._stream.due(self.now())):
             await self.see(picture)
-        else:
-            self._record(picture)
 
     async def see(self, picture: Picture) -> None:
-        """A frame to read."""
+        """A frame to read. During a take it is recorded instead, so that slow recognition cannot thin the take out."""
+        if self._take:
+            return self._record(self._take, picture)
         watched, arrived = bool(self._screens), self.now()
 
         def read(stream: Stream) -> None:
@@ -85,9 +94,9 @@ class Kiosk:
             self._overlay = stream.overlay() if watched else Overlay()
             self.preview = stream.framing.upright(picture)
 
-        self._record(picture)
         await self.act(read)
         self.monitor.frame(arrived, self.now(), self.rate)
+        return None
 
     async def lose_camera(self) -> None:
         """Report that frames have stopped, and take the last one off the screen."""
@@ -100,26 +109,37 @@ class Kiosk:
             await self.act(lose)
 
     def call_staff(self) -> None:
-        """Tell the listeners that the visitor wants help."""
-        self._publish([Event("staff", self.now())], self.session_state)
+        """Tell the listeners that the visitor wants help, and those who come later, until one acknowledges it."""
+        self._publish([self._staff.call(self.now(), heard=bool(self._listeners))], self.session_state)
+
+    def acknowledge_staff(self) -> None:
+        """An application has passed the call on."""
+        self._staff.acknowledge(self.now())
+        self._refresh_screens()
 
     async def capture(self, seconds: float) -> list[Frame]:
-        """The frames of the next `seconds`, or the next frame if that is 0."""
-        take: asyncio.Queue[Frame] = asyncio.Queue()
-        with _member(self._takes, take):
-            try:
-                frames = [await asyncio.wait_for(take.get(), _FRAME_WAIT)]
-                while frames[-1].time - frames[0].time < seconds:
-                    frames.append(await asyncio.wait_for(take.get(), _FRAME_WAIT / 3))
-            except TimeoutError:
-                raise InputError("camera", "gave no frames, so nothing was recorded") from None
-        if len({frame.picture.shape for frame in frames}) > 1:
-            raise InputError("camera", "changed its size, so nothing was recorded")
-        return frames
+        """The frames of the next `seconds`, or the next frame if that is 0. One caller at a time."""
+        self._take = asyncio.Queue()
+        try:
+            await self.work(lambda: None)  # the source sends no frame until the one that is being read is done
+            return await takes.gather(self._take, seconds)
+        finally:
+            self._take = None
+            self._refresh_screens()
 
-    def listening(self) -> contextlib.AbstractContextManager[asyncio.Queue[Event]]:
-        """A queue of events. Once it is full it has missed some."""
-        return _member(self._listeners, asyncio.Queue(MAX_BACKLOG))
+    @contextlib.contextmanager
+    def listening(self) -> Iterator[asyncio.Queue[Event]]:
+        """A queue of events, which begins with any call for staff that is held. Once it is full it has missed some."""
+        queue: asyncio.Queue[Event] = asyncio.Queue(MAX_BACKLOG)
+        try:
+            with _member(self._listeners, queue):
+                if self._staff.held:
+                    queue.put_nowait(self._staff.held)
+                    self._refresh_screens()
+                yield queue
+        finally:
+            if self._staff.held:
+                self._refresh_screens()
 
     def showing(self) -> contextlib.AbstractContextManager[asyncio.Event]:
         """A flag that is raised when `state` changes. A slow screen skips states, and queues nothing."""
@@ -134,6 +154,8 @@ class Kiosk:
             "hands": [np.round(hand, 4).tolist() for hand in self._overlay.hands],
             "zone": self._overlay.zone,
             "guess": guess.top[0].as_json() if guess.looks_like_signing else None,
+            "staff": self._staff.status(self.now(), heard=bool(self._listeners)),
+            "taking": self._take is not None,
         }
 
     def preview_jpeg(self) -> bytes | None:
@@ -142,14 +164,12 @@ class Kiosk:
             return None
         return cv2.imencode(".jpg", _at_most(picture, _PREVIEW_HEIGHT))[1].tobytes()
 
-    def _record(self, picture: Picture) -> None:
-        if not (self._takes and self._recording_pacer.due(self.now())):
-            return
+    def _record(self, take: asyncio.Queue[Frame], picture: Picture) -> None:
         framing = self._stream.framing
-        for take in self._takes:
-            upright = framing.upright(picture)
-            left, top, right, bottom = framing.box(*upright.shape[1::-1], guide=False)
-            take.put_nowait(Frame(_at_most(upright[top:bottom, left:right], _RECORDING_HEIGHT), self.now()))
+        self.preview, self._overlay = (upright := framing.upright(picture)), Overlay(zone=self._overlay.zone)
+        left, top, right, bottom = framing.box(*upright.shape[1::-1], guide=False)
+        take.put_nowait(Frame(_at_most(upright[top:bottom, left:right], _RECORDING_HEIGHT), self.now()))
+        self._refresh_screens()
 
     def _publish(self, events: list[Event], state: State) -> None:
         self.session_state = state
@@ -158,6 +178,9 @@ class Kiosk:
             for queue in self._listeners:
                 with contextlib.suppress(asyncio.QueueFull):
                     queue.put_nowait(event)
+        self._refresh_screens()
+
+    def _refresh_screens(self) -> None:
         for changed in self._screens:
             changed.set()
 

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from signkiosk.live.stream import Stream
 from signkiosk.live.timeouts import Timeouts
 from signkiosk.model import Model
 from signkiosk.server.kiosk import Kiosk
+from signkiosk.server.taught_files import TaughtFiles
 
 _VISIT_POLL_S = 0.1
 _TRIAL_FRAMES = 4
@@ -55,9 +55,9 @@ class Loaded(NamedTuple):
 class ModelFiles:
     """Lives on the event loop. Read `current` for each request, as a reload replaces it."""
 
-    def __init__(self, model: Model, kiosk: Kiosk) -> None:
+    def __init__(self, model: Model, kiosk: Kiosk, taught: TaughtFiles) -> None:
         self.current = Loaded.of(model)
-        self._kiosk = kiosk
+        self._kiosk, self._taught = kiosk, taught
         self._loading = asyncio.Lock()
         self._waiting: Loaded | None = None
 
@@ -65,16 +65,15 @@ class ModelFiles:
         """Put the files in use into the log and the metrics."""
         self._kiosk.monitor.model_files((file.name, file.sha256) for file in self.current.files)
 
-    async def reload(self, paths: Sequence[Path] | None = None, *, at_once: bool = False) -> None:
-        """Load the files again, or `paths` in their place, and use them when no visitor is there, or `at_once`.
+    async def reload(self, *, at_once: bool = False) -> None:
+        """Load the files again, and use them when no visitor is there, or `at_once`.
 
         The options and the step stay. A later reload takes the place of one that still waits.
         Raises `SignkioskError`, and keeps the old files, if a new one is broken or none can read the step.
         """
         try:
             async with self._loading:
-                paths = paths or [file.path for file in self.current.files]
-                self._waiting = loaded = await asyncio.to_thread(_load_and_try, self.current.model, list(paths))
+                self._waiting = loaded = await asyncio.to_thread(_load_and_try, self._taught)
             if self._kiosk.session_state.present and not at_once:
                 log.info("the new model files are loaded, and wait for the end of the visit")
             await self._switch(loaded, at_once=at_once)
@@ -100,16 +99,17 @@ class ModelFiles:
         return None
 
 
-def _load_and_try(old: Model, paths: list[Path]) -> Loaded:
+def _load_and_try(taught: TaughtFiles) -> Loaded:
     """Graphs are compiled when first run, so a file that loads could still fail on a visitor's first frame."""
     try:
+        loader, paths = taught.choose()
         stamps = [path.stat().st_mtime_ns if path.exists() else None for path in paths]
-        loaded = Loaded.of(old.loader(paths))
+        loaded = Loaded.of(loader(paths))
         for path, stamp in zip(paths, stamps, strict=True):
             if path.stat().st_mtime_ns != stamp:
                 raise ModelError(path, "changed while it was being loaded")
     except OSError as error:
-        raise ModelError(error.filename or paths[0], str(error.strerror).lower()) from error
+        raise ModelError(error.filename or "a model file", str(error.strerror).lower()) from error
     picture = drawn.draw("l", (320, 240))
     for recogniser in loaded.model.recognisers:
         try:

@@ -16,6 +16,13 @@ paths:
       responses:
         "200": {description: The page, content: {text/html: {}}}
         default: &error {$ref: "#/components/responses/Error"}
+  /record:
+    get:
+      operationId: recordingPage
+      summary: The recording screen
+      responses:
+        "200": {description: The page, content: {text/html: {}}}
+        default: *error
   /metrics:
     get:
       operationId: metrics
@@ -108,19 +115,46 @@ paths:
             example: {label: a}
       responses: {<<: *state, "409": *error}
   /api/staff:
-    post: {operationId: staff, summary: Call staff, responses: *state}
+    post:
+      operationId: staff
+      summary: Call staff
+      description: Until it is acknowledged, each application that connects gets the staff event too.
+      responses: *state
+  /api/staff/acknowledge:
+    post: {operationId: acknowledgeStaff, summary: Tell the visitor that staff have the call, responses: *state}
+  /api/text:
+    get:
+      operationId: text
+      summary: The page's words
+      responses:
+        "200":
+          description: By their names in text.toml
+          content: {application/json: {schema: {type: object, additionalProperties: {type: string}}}}
+        default: *error
+  /api/sketch:
+    get:
+      operationId: sketch
+      summary: Landmarks to draw one sign of the step from
+      parameters:
+        - {name: label, in: query, schema: {type: string}}
+      responses:
+        "200": {description: The sketch or null, content: {application/json: {schema: {type: [object, "null"]}}}}
+        default: *error
   /api/recordings:
     get:
       operationId: recordings
-      summary: Count the recordings
+      summary: List the takes
       responses: &recordings
-        "200": {description: The counts by label and signer, content: {application/json: {schema: {type: object}}}}
+        "200":
+          description: The takes afterwards
+          content: {application/json: {schema: {$ref: "#/components/schemas/Recordings"}}}
         "404": *error
         default: *error
     post:
       operationId: record
       summary: Record the next frames
-      requestBody:
+      description: A take with no hand, or too few frames, gets 422 and is not saved.
+      requestBody: &take
         required: true
         content:
           application/json:
@@ -133,7 +167,42 @@ paths:
                 seconds: {type: number, minimum: 0, maximum: 10, default: 0, description: 0 makes a picture}
             example: {label: hello, signer: s1, seconds: 3}
       responses: *recordings
-    delete: {operationId: deleteRecording, summary: Delete the last recording, responses: *recordings}
+  /api/recordings/check:
+    post:
+      operationId: checkRecording
+      summary: Check a take's names and kind, before a countdown
+      requestBody: *take
+      responses:
+        "200":
+          description: The names as they will be saved
+          content:
+            application/json:
+              schema: {type: object, required: [label, signer], properties: {label: {type: string}, signer: {type: string}}}
+        "404": *error
+        default: *error
+  /api/recordings/{take}:
+    get:
+      operationId: replayRecording
+      summary: A small copy of a take, which a browser can play
+      parameters: &take_id
+        - {name: take, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: It loops, content: {image/webp: {}}}
+        "404": *error
+        default: *error
+    delete: {operationId: deleteRecording, summary: Delete a take, parameters: *take_id, responses: *recordings}
+  /api/recordings/{take}/restore:
+    post: {operationId: restoreRecording, summary: Undo its deletion, parameters: *take_id, responses: *recordings}
+  /api/teach:
+    post:
+      operationId: teach
+      summary: Teach the takes to a loaded model, and start using the result
+      responses:
+        "200":
+          description: What `signkiosk teach --json` prints, and the new model's `file`
+          content: {application/json: {schema: {type: object, required: [signs, file]}}}
+        "404": *error
+        default: *error
   /api/events:
     get:
       operationId: events
@@ -148,11 +217,13 @@ paths:
     get:
       operationId: screen
       summary: The page's WebSocket
-      description: Binary messages are JPEG frames, from the browser's camera or to it from the machine's.
+      description: >-
+        Binary messages are JPEG frames, from the browser's camera or to it from the machine's. The text message
+        {"practising": true} pauses the text until it is sent as false, or the socket closes.
       x-websocket: true
       responses:
         "101":
-          description: Each text message is the state after a change
+          description: Each text message is the state, after a change or a message
           content: {application/json: {schema: {$ref: "#/components/schemas/State"}}}
         default: *error
 
@@ -205,7 +276,13 @@ components:
       type: object
       required: [sha256, models, signs]
       properties:
-        <<: *model_file
+        <<:
+          - *model_file
+          - &settings
+            browser_camera: {type: boolean}
+            camera_size: {type: [array, "null"], items: {type: integer}, description: Width and height}
+            rotate: {type: integer, enum: [0, 90, 180, 270]}
+            recording: {type: boolean}
         models: {type: array, items: {$ref: "#/components/schemas/ModelFile"}}
         signs:
           type: array
@@ -215,10 +292,26 @@ components:
             properties:
               label: {type: string}
               sketch: {type: [object, "null"], description: Landmarks to draw the sign from}
-        browser_camera: {type: boolean}
-        camera_size: {type: [array, "null"], items: {type: integer}, description: Width and height}
-        rotate: {type: integer, enum: [0, 90, 180, 270]}
-        recording: {type: boolean}
+    Recordings:
+      type: object
+      required: [labels, clips, takes]
+      properties:
+        labels:
+          type: array
+          description: The counts of takes that are not deleted
+          items:
+            type: object
+            properties:
+              label: {type: string}
+              count: {type: integer}
+              signers: {type: object, additionalProperties: {type: integer}}
+        clips: {type: [boolean, "null"], description: "Whether the takes are clips, or null while there are none"}
+        takes:
+          type: array
+          items:
+            type: object
+            properties: {id: {type: string}, label: {type: string}, signer: {type: string}, deleted: {type: boolean}}
+        take: {type: string, description: The id of the take that was just made}
     Prediction:
       type: object
       required: [label, confidence, top]
@@ -285,3 +378,16 @@ components:
           items: {type: array, items: {type: array, items: {type: number}}}
         zone: {type: array, items: {type: number}, description: "Left, top, right and bottom, from 0 to 1"}
         guess: {oneOf: [{$ref: "#/components/schemas/Guess"}, {type: "null"}]}
+        staff: {type: string, enum: [none, unheard, waiting, acknowledged]}
+        taking: {type: boolean, description: Whether a take is being recorded}
+        frames: {type: integer, description: "On the socket: how many of its frames have been handled"}
+        standby: {type: boolean, description: "On the socket: whether another page has the camera"}
+        setup:
+          type: object
+          description: On the socket, at first and when it changes
+          properties:
+            <<: *settings
+            signs: {type: array, items: {type: string}, description: The labels that the step reads}
+            reads_clips: {type: boolean}
+            tracks_hands: {type: boolean}
+            guide_box: {type: boolean}

@@ -1,50 +1,82 @@
-// The browser's camera. Its frames go to the server as JPEG, one at a time, so that none can queue up.
+// The browser's camera. It is opened again for as long as it is refused, unplugged or frozen.
 
-import { sleep } from "./dom.js";
+import { element, sleep } from "./dom.js";
 
-const ANSWER_MS = 1000;
+const RETRY_MS = 1000;
+const STALLED_MS = 3000;
+const FIRST_FRAME_MS = 30_000;
+const JPEG_QUALITY = 0.88;
+const FAULTS = {
+  NotAllowedError: "camera_blocked",
+  SecurityError: "camera_blocked",
+  NotFoundError: "camera_missing",
+  NotReadableError: "camera_busy",
+};
 
 export class BrowserCamera {
-  video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
-  fault = "";
-  rate = 12.5; // frames a second, until the server says what the step wants
-  #canvas = document.createElement("canvas");
-  #sent = 0;
+  video = element("video", { muted: true, playsInline: true });
+  fault = ""; // a key of text.toml
+  #canvas = element("canvas");
+  #size = null;
+  #track = null;
+  #lastWorked = 0;
 
-  // Asks again for as long as the camera is refused or unplugged.
-  async keepOpen([width, height]) {
+  constructor() {
+    this.#keepOpen();
+  }
+
+  // Width and height to ask for, or null to leave the camera off.
+  use(size) {
+    if (String(size) === String(this.#size)) return;
+    this.#size = size;
+    this.#close("");
+  }
+
+  // Only the server can tell that a picture is frozen, as it compares the frames.
+  reportWorking(working) {
+    if (working) this.#lastWorked = performance.now();
+    const patience = this.video.videoWidth ? STALLED_MS : FIRST_FRAME_MS;
+    if (this.#track && performance.now() - this.#lastWorked > patience) this.#close("camera_stopped");
+  }
+
+  get live() {
+    return this.#track !== null && !this.#track.muted && this.video.videoWidth > 0;
+  }
+
+  // Not `toBlob`, which waits for idle time, and so gives few frames on a busy machine.
+  jpeg() {
+    const { videoWidth: width, videoHeight: height } = this.video;
+    if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
+    this.#canvas.getContext("2d", { willReadFrequently: true }).drawImage(this.video, 0, 0);
+    const bytes = atob(this.#canvas.toDataURL("image/jpeg", JPEG_QUALITY).split(",")[1]);
+    return new Uint8Array(bytes.length).map((_, index) => bytes.charCodeAt(index));
+  }
+
+  async #keepOpen() {
     for (;;) {
-      try {
-        if (!navigator.mediaDevices) throw new Error("open this page on localhost or over HTTPS");
-        this.video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { width, height } });
-        await this.video.play();
-        this.fault = "";
-        await new Promise((ended) => (this.video.srcObject.getVideoTracks()[0].onended = ended));
-        this.fault = "The camera is unplugged";
-      } catch (error) {
-        this.fault = `No camera: ${error.message}`;
-      }
-      await sleep(2000);
+      if (this.#size && !this.#track) await this.#open(this.#size);
+      await sleep(this.fault ? RETRY_MS : RETRY_MS / 10);
     }
   }
 
-  answered(rate) {
-    this.rate = rate;
-    this.#sent = 0;
+  async #open(size) {
+    try {
+      const stream = await navigator.mediaDevices.getUserMedia({ video: { width: size[0], height: size[1] } });
+      [this.#track] = stream.getVideoTracks();
+      this.#track.onended = () => this.#close("camera_missing");
+      this.#lastWorked = performance.now();
+      this.video.srcObject = stream;
+      this.video.onloadeddata = () => (this.fault = "");
+      this.video.play().catch(() => {}); // it is closed again if no frame comes
+      if (String(size) !== String(this.#size)) this.#close("");
+    } catch (error) {
+      this.fault = navigator.mediaDevices ? (FAULTS[error.name] ?? "camera_stopped") : "camera_insecure";
+    }
   }
 
-  sendTo(socket) {
-    let due = performance.now();
-    const tick = () => {
-      if (socket.readyState !== WebSocket.OPEN) return;
-      due = Math.max(due + 1000 / this.rate, performance.now());
-      setTimeout(tick, due - performance.now());
-      const { videoWidth: width, videoHeight: height } = this.video;
-      if (this.fault || !width || (this.#sent && performance.now() - this.#sent < ANSWER_MS)) return;
-      this.#sent = performance.now();
-      Object.assign(this.#canvas, { width, height }).getContext("2d").drawImage(this.video, 0, 0);
-      this.#canvas.toBlob((jpeg) => socket.readyState === WebSocket.OPEN && socket.send(jpeg), "image/jpeg", 0.88);
-    };
-    tick();
+  #close(fault) {
+    this.#track?.stop();
+    this.#track = this.video.srcObject = null;
+    this.fault = fault;
   }
 }

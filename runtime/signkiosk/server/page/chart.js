@@ -1,44 +1,25 @@
-// The chart of the signs that the model knows. Moving signs play in a loop.
+// The chart's index. Each tap adds a letter to the beginning that is looked for, until the signs fit a few pages.
 
 import { byId, element } from "./dom.js";
-import { drawHand } from "./hands.js";
+import { say } from "./text.js";
 
-const SIZE = 200;
-const PAUSE_FRAMES = 4;
+const BROWSABLE = 40; // signs
 
-function drawSketch(pen, { frames, face }, tick) {
-  pen.clearRect(0, 0, SIZE, SIZE);
-  if (face) {
-    const [x, y, width] = face;
-    pen.fillStyle = "#3a4b66";
-    pen.beginPath();
-    pen.ellipse(x, y - 0.08 * width, 0.46 * width, 0.6 * width, 0, 0, 7);
-    pen.roundRect(x - 1.15 * width, y + 0.72 * width, 2.3 * width, SIZE, 0.5 * width);
-    pen.fill();
-  }
-  for (const hand of frames[Math.min(tick % (frames.length + PAUSE_FRAMES), frames.length - 1)]) {
-    const points = Array.from({ length: 21 }, (_, joint) => hand.slice(2 * joint, 2 * joint + 2));
-    drawHand(pen, points, face ? 4 : 11);
-  }
-}
+const plain = (label) => label.normalize("NFD").replace(/\p{Diacritic}/gu, "").normalize("NFC").toLowerCase();
 
-export function setUpChart(signs) {
-  const painters = [];
-  for (const { label, sketch } of signs) {
-    const item = element("li", label);
-    if (sketch) {
-      const canvas = Object.assign(element("canvas"), { width: SIZE, height: SIZE });
-      item.prepend(canvas);
-      painters.push((tick) => drawSketch(canvas.getContext("2d"), sketch, tick));
-    }
-    byId("signs").append(item);
-  }
-  byId("show-chart").onclick = () => {
-    let tick = 4;
-    const paint = () => painters.forEach((painter) => painter(tick));
-    const timer = setInterval(() => paint(++tick), 130);
-    byId("chart").onclose = () => clearInterval(timer);
-    byId("chart").showModal();
-    paint();
-  };
+// Shows the signs that begin with `prefix`, which is a list of characters.
+export function showChart(gallery, setup, prefix = []) {
+  const collator = new Intl.Collator(undefined, { numeric: true });
+  const isLetter = (label) => /^\p{L}/u.test(label);
+  const matches = setup.signs.filter((label) => plain(label).startsWith(prefix.join("")));
+  matches.sort((one, other) => isLetter(other) - isLetter(one) || collator.compare(one, other));
+
+  const key = (text, next, className = "") =>
+    element("button", { className, onclick: () => showChart(gallery, setup, next) }, text);
+  const following = new Set(matches.map((label) => [...plain(label)][prefix.length]).filter(Boolean));
+  const letters = matches.length > BROWSABLE ? [...following] : [];
+  const keys = letters.map((letter) => key(prefix.join("") + letter, [...prefix, letter]));
+  if (prefix.length) keys.unshift(key(say("all_signs"), [], "strong"));
+  byId("index").replaceChildren(...keys);
+  gallery.show(matches, setup.reads_clips);
 }
