@@ -1,15 +1,15 @@
-"""Streams joined from single clips and stills, and how their events are scored."""
+"""Streams joined from single clips and stills."""
 
 import itertools
-import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from signkiosk import Event, Stream
+from signkiosk import Stream
 from signkiosk.arrays import Picture
+from signkiosk.stream_scoring import Span, StreamScore, score_stream
 
 RATE = 25
 
@@ -42,36 +42,9 @@ def with_noise(pictures: Iterable[Picture]) -> Iterator[Picture]:
         yield cv2.add(picture, grain[rng.integers(len(grain))], dtype=cv2.CV_8U)
 
 
-def play(stream: Stream, pictures: Iterable[Picture]) -> list[Event]:
-    events = [event for index, picture in enumerate(pictures) for event in stream.feed(picture, index / RATE)]
-    return events + stream.finish()
-
-
-class Heard(NamedTuple):
-    passage: Passage
-    signs: list[Event]
-
-    @property
-    def once_and_right(self) -> bool:
-        return [sign.label for sign in self.signs] == [self.passage.label]
-
-
-def match(passages: Sequence[Passage], events: Iterable[Event]) -> list[Heard]:
-    """Each sign event goes to the passage in which its middle lies."""
-    heard = [Heard(passage, []) for passage in passages]
-    starts = [passage.start for passage in passages]
-    for event in events:
-        if event.event == "sign":
-            heard[max(np.searchsorted(starts, (event.start + event.end) / 2, "right") - 1, 0)].signs.append(event)
-    return heard
-
-
-def summary(heard: list[Heard]) -> dict[str, float | None]:
-    delays = [one.signs[0].time - one.passage.formed for one in heard if one.once_and_right]
-    return {
-        "signs": len(heard),
-        "once and right": round(len(delays) / len(heard), 4),
-        "extra events a sign": round(sum(max(len(one.signs) - 1, 0) for one in heard) / len(heard), 4),
-        "with any sign event": round(sum(bool(one.signs) for one in heard) / len(heard), 4),
-        "median delay, ms": round(1000 * statistics.median(delays)) if delays else None,
-    }
+def score(stream: Stream, pictures: Sequence[Picture], passages: Sequence[Passage]) -> StreamScore:
+    """Play the pictures with a sensor's noise, and score the events as `evaluate --stream` does."""
+    events = [event for index, noisy in enumerate(with_noise(pictures)) for event in stream.feed(noisy, index / RATE)]
+    ends = [*(passage.start for passage in passages[1:]), seconds := len(pictures) / RATE]
+    spans = [Span(label, start, end, formed) for (label, start, formed), end in zip(passages, ends, strict=True)]
+    return score_stream(events + stream.finish(), spans, seconds)

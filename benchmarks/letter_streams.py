@@ -12,6 +12,7 @@ from benchmarks.letters import asl_run
 from signkiosk.arrays import Picture
 from signkiosk.datasets import Sample
 from signkiosk.media.pictures import read_picture
+from signkiosk.stream_scoring import StreamScore
 
 
 def spelt(samples: list[Sample]) -> tuple[list[Picture], list[joined.Passage]]:
@@ -37,13 +38,13 @@ def _slid(picture: Picture, pixels: float) -> Picture:
 
 
 def main() -> None:
-    heard, rng = [], np.random.default_rng(0)
+    total, rng = StreamScore(), np.random.default_rng(0)
     for path, held_out in asl_run().folds():
         if stills := [sample for sample in held_out if sample.origin == "webcam_letters"][::10]:
             pictures, passages = spelt([stills[index] for index in rng.permutation(len(stills))])
             stream = signkiosk.load(path, allow="a-z").stream()
-            heard += joined.match(passages, joined.play(stream, joined.with_noise(pictures)))
-    print(results := joined.summary(heard))
+            total += joined.score(stream, pictures, passages)
+    print(results := total.as_json())
     save("letter-streams", results)
 
 

@@ -1,5 +1,6 @@
-"""Train `starter` without one webcam signer and a fifth of the backgrounds, and score it on those."""
+"""Score `starter` on the webcam signer and the backgrounds that it never saw. --train makes a new one first."""
 
+import sys
 from dataclasses import replace
 
 import signkiosk
@@ -35,12 +36,13 @@ def starter_data() -> DataSet:
 
 
 def main() -> None:
-    data = starter_data()
+    retrain = "--train" in sys.argv
+    data = starter_data() if retrain else data_set("webcam_letters", "backgrounds")
     scenes = [sample for sample in data.samples if sample.label is None][-160:]
     crops = [sample for sample in data.samples if sample.signer == HELD_OUT]
     unseen = set(scenes + crops)
     kept = [sample for sample in data.samples if sample not in unseen]
-    path = Run("starter", only(data, kept), "static-compact", folds=0, epochs=EPOCHS).export()
+    path = Run("starter", only(data, kept), "static-compact", folds=0, epochs=EPOCHS).export() if retrain else STARTER
 
     model = signkiosk.load(path)
     frames = list(evaluate(model, [replace(sample, box=None) for sample in crops]))

@@ -10,7 +10,7 @@ from benchmarks.common import save, tally
 from signkiosk.arrays import Picture
 from signkiosk.media.clips import read_frames
 from signkiosk.preprocess import movements
-from signkiosk.stream_scoring import Span, StreamScore, score_stream
+from signkiosk.stream_scoring import StreamScore
 from signkiosk_train.observations import Observations
 from signkiosk_train.survey import Item
 
@@ -45,10 +45,7 @@ def hear(model: signkiosk.Model, items: list[Item], *, pauses: bool = True) -> S
     """A sign's span lasts until the next one's starts."""
     total = StreamScore()
     for pictures, passages in streams(items, pauses=pauses):
-        seconds = len(pictures) / joined.RATE
-        ends = [passage.start for passage in passages[1:]] + [seconds]
-        spans = [Span(label, start, end, formed) for (label, start, formed), end in zip(passages, ends, strict=True)]
-        total += score_stream(joined.play(model.stream(), joined.with_noise(pictures)), spans, seconds)
+        total += joined.score(model.stream(), pictures, passages)
     return total
 
 
