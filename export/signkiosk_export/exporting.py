@@ -1,6 +1,7 @@
 """Write a model file, but only one that has been shown to work."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,13 +14,14 @@ from signkiosk import atomic
 from signkiosk.arrays import Array
 from signkiosk.errors import DataError, ModelError
 from signkiosk.extractors import EXTRACTORS
-from signkiosk.modelfile import HEAD, write_model
+from signkiosk.modelfile import HEAD, SPELLER, write_model
 from signkiosk.scoring import softmax
 from signkiosk_export import quantisation
 from signkiosk_export.conversion import from_keras
 from signkiosk_export.framework import keras
 from signkiosk_export.pretrained import with_pretrained
-from signkiosk_export.trained import FINAL, NETWORK, Trained
+from signkiosk_export.speller import speller_graph
+from signkiosk_export.trained import FINAL, NETWORK, SPELLER_NETWORK, Trained
 from signkiosk_export.tuning.heads import tune
 from signkiosk_export.tuning.pruning import prune_dead_units
 
@@ -40,10 +42,9 @@ def export_run(run: Path, out: Path, precision: Precision = "fp32") -> None:
 
 def export_network(saved: Path, trained: Trained, out: Path, precision: Precision = "fp32") -> None:
     """Any failure leaves an older `out` as it was."""
-    try:
-        network = keras.saving.load_model(saved, compile=False)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise DataError(saved, "is missing or damaged; delete its folder and repeat `train`") from error
+    network = _load(saved)
+    if (speller := saved.with_name(SPELLER_NETWORK)).exists():
+        trained = replace(trained, graphs={SPELLER: speller_graph(_load(speller), trained.probes, TOLERANCE, out)})
     plain = from_keras(network)
     if odd := {node.op_type for node in plain.graph.node if node.domain or not _is_plain(node.op_type)}:
         raise ModelError(out, f"not written: the network converts to {', '.join(sorted(odd))}, not to plain ONNX")
@@ -64,6 +65,13 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
             manifest = msgspec.structs.replace(trained.manifest, precision=precision)
             quantised = quantisation.quantise(head, inputs, trained.targets, out)
             write_model(scratch, *with_pretrained(manifest, {HEAD: quantised, **trained.graphs}))
+
+
+def _load(saved: Path) -> keras.Model:
+    try:
+        return keras.saving.load_model(saved, compile=False)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise DataError(saved, "is missing or damaged; delete its folder and repeat `train`") from error
 
 
 def _write_and_compare(path: Path, head: onnx.ModelProto, trained: Trained, expected: list[Array]) -> float:

@@ -14,7 +14,7 @@ from signkiosk.errors import DataError
 from signkiosk.manifest import Manifest
 from signkiosk.tracking.records import FRAME, HAND
 
-FINAL, NETWORK = "final", "model.keras"
+FINAL, NETWORK, SPELLER_NETWORK = "final", "model.keras", "speller.keras"
 _MANIFEST = f"{FINAL}/manifest.json"
 _PROBES = f"{FINAL}/probes.npz"
 _GRAPHS = f"{FINAL}/graphs"

@@ -10,12 +10,14 @@ from signkiosk.extractors.backbone import Backbone
 from signkiosk.extractors.pixels import Pixels
 from signkiosk.head import Prediction
 from signkiosk.manifest import ExtractorName
-from signkiosk.modelfile import SPOTTER
+from signkiosk.modelfile import SPELLER, SPOTTER
 from signkiosk.perception import HandPerception, Perception, PixelPerception
 from signkiosk.readers import clips, poses
 from signkiosk.readers.base import Reader, ReaderSetup
 from signkiosk.readers.held_pose import HeldPoseReader
 from signkiosk.readers.signs import SignReader
+from signkiosk.readers.spelling import SpellingReader
+from signkiosk.readers.spelt_files import predict_spelt
 from signkiosk.readers.spotted import SpottedSignReader
 from signkiosk.sessions import Graphs
 
@@ -40,6 +42,16 @@ def _sign_reader(setup: ReaderSetup) -> Reader:
     return SpottedSignReader(setup) if SPOTTER in setup.manifest.graphs else SignReader(setup, poses.MotionPoses())
 
 
+def _letter_reader(setup: ReaderSetup) -> Reader:
+    return SpellingReader(setup) if SPELLER in setup.manifest.graphs else HeldPoseReader(setup, poses.HandshapePoses())
+
+
+_TRACKED_LETTERS = ModelKind(
+    perception=partial(HandPerception, held=True),
+    reader=_letter_reader,
+    predict_file=partial(predict_spelt, _letter_reader),
+    tracks_hands=True,
+)
 _TRACKED_SIGNS = ModelKind(
     perception=HandPerception,
     reader=_sign_reader,
@@ -49,11 +61,8 @@ _TRACKED_SIGNS = ModelKind(
 )
 
 KINDS: dict[ExtractorName, ModelKind] = {
-    "handshape": ModelKind(
-        perception=partial(HandPerception, held=True),
-        reader=lambda setup: HeldPoseReader(setup, poses.HandshapePoses()),
-        tracks_hands=True,
-    ),
+    "handshape": _TRACKED_LETTERS,
+    "letters": _TRACKED_LETTERS,
     "motion": _TRACKED_SIGNS,
     "signs": _TRACKED_SIGNS,
     "hand_crops": _TRACKED_SIGNS,

@@ -36,6 +36,12 @@ def means_no_sign(label: str) -> bool:
     return label_key(label).replace("-", " ").replace("_", " ") == NO_SIGN
 
 
+def is_alphabet(labels: Iterable[str]) -> bool:
+    """Whether still signs with these labels join into words. Poses such as "stop" and "hello" do not."""
+    keys = set(map(label_key, labels))
+    return bool(keys & {SPACE, DELETE}) or 2 * sum(len(key) == 1 for key in keys) >= len(keys)
+
+
 def is_legible(label: str) -> bool:
     """Control characters would steer a terminal. Joiners, which Persian and emoji need, are allowed."""
     return bool(label.strip()) and not any(unicodedata.category(char) in ("Cc", "Cs") for char in label)

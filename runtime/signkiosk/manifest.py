@@ -13,7 +13,7 @@ FORMAT = 2
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Label = Annotated[str, msgspec.Meta(min_length=1)]
-ExtractorName = Literal["pixels", "backbone", "handshape", "motion", "signs", "hand_crops"]
+ExtractorName = Literal["pixels", "backbone", "handshape", "letters", "motion", "signs", "hand_crops"]
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -112,7 +112,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError("a label is listed twice")
         if not {label for pair in self.twins for label in pair} <= set(self.labels):
             raise ValueError("a twin is not one of the labels")
-        if self.extractor in ("signs", "hand_crops") or self.taught:
+        if self.extractor in ("letters", "signs", "hand_crops") or self.taught:
             msgspec.structs.force_setattr(self, "format", 2)
         if not self.twins:
             msgspec.structs.force_setattr(self, "twins", known_twins(self.sign_language, self.labels))

@@ -17,11 +17,13 @@ from signkiosk.live.framing import Framing, Zone
 from signkiosk.live.sources import LiveSource
 from signkiosk.live.stream import Stream
 from signkiosk.live.timeouts import Timeouts
-from signkiosk.media.files import CLIP_SUFFIXES, media_files
+from signkiosk.media.files import is_clip, media_files
 from signkiosk.modelfile import resolve
 from signkiosk.parallel import in_order
 from signkiosk.readers.clips import classify
-from signkiosk.recogniser import Recogniser
+from signkiosk.readers.lexicon_file import read_lexicon
+from signkiosk.readers.step import Step
+from signkiosk.recogniser import Recogniser, recogniser_for
 from signkiosk.sessions import Device
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -32,18 +34,20 @@ def load(
     path: FilePath | Iterable[FilePath] | None = None,
     *,
     allow: str | Iterable[str] | None = None,
+    lexicon: FilePath | Iterable[str] | None = None,
     device: Device = "auto",
     threads: int | None = None,
 ) -> "Model":
     """Load a model file, or a list of them: `path`, else the one that SIGNKIOSK_MODEL names, else the `starter`.
 
     `allow` narrows the answers to those labels. `threads` is the most that one call uses.
+    `lexicon` is a list of entries, or a file with one on each line: spelling then gives an entry or no answer.
     """
     paths = [resolve(path)] if path is None or isinstance(path, str | os.PathLike) else list(map(Path, path))
     if not paths:
         raise UsageError("the list of model files is empty")
     names = allow.split(",") if isinstance(allow, str) else allow
-    return Model(paths, None if names is None else list(names), device, threads)
+    return Model(paths, None if names is None else list(names), device, threads, read_lexicon(lexicon))
 
 
 class Model:
@@ -52,14 +56,25 @@ class Model:
     `path`, `manifest`, `graphs`, `extractor`, `head` and `labels` are those of the first file.
     """
 
-    def __init__(self, paths: list[Path], allow: list[str] | None, device: Device, threads: int | None) -> None:
+    def __init__(
+        self,
+        paths: list[Path],
+        allow: list[str] | None,
+        device: Device,
+        threads: int | None,
+        lexicon: tuple[str, ...] = (),
+    ) -> None:
         self.recognisers = tuple(Recogniser(path, device, threads) for path in paths)
         if allow is not None:
             _share_out(allow, self.recognisers)
         first = self.recognisers[0]
         self.path, self.manifest, self.graphs = first.path, first.manifest, first.graphs
         self.extractor, self.head = first.extractor, first.head
-        self.loader = partial(Model, allow=allow, device=device, threads=threads)
+        self.lexicon = lexicon
+        """The entries that spelling is matched to, if any."""
+        if lexicon:
+            self._speller(step := Step("spelling", entries=lexicon)).reader(step)  # fail now, if at all
+        self.loader = partial(Model, allow=allow, device=device, threads=threads, lexicon=lexicon)
         """Takes a list of paths, and loads those files with this model's options."""
         self._paths = [path.absolute() for path in paths]
 
@@ -77,19 +92,22 @@ class Model:
         """Whether its signs move."""
         return self.recognisers[0].kind.reads_clips
 
-    def predict(self, source: Source, top: int = 5) -> Prediction:
+    def predict(self, source: Source, top: int = 5, *, lexicon: FilePath | Iterable[str] | None = None) -> Prediction:
         """Name the sign in a file, or in a uint8 array that is grey, BGR or BGRA. Raises `InputError`.
 
         Of several model files, the first that reads this kind of input answers.
+        An alphabet gives a clip's spelt text, or its entry in `lexicon`, which stands in for that of `load`.
         """
         if top < 1:
             raise UsageError(f"top must be 1 or more, not {top}")
         given = Path(source) if isinstance(source, str | os.PathLike) else source
-        named_as_clip = isinstance(given, Path) and given.suffix.lower() in CLIP_SUFFIXES
+        if entries := read_lexicon(lexicon) or self.lexicon:
+            return self._speller(step := Step("spelling", entries=entries)).predict(given, top, step)
+        named_as_clip = isinstance(given, Path) and is_clip(given)
         errors = []
         for recogniser in sorted(self.recognisers, key=lambda each: each.kind.reads_clips != named_as_clip):
             try:
-                return recogniser.predict(given, top)
+                return recogniser.predict(given, top, Step())
             except InputError as error:
                 errors.append(error)
         raise errors[0]
@@ -121,8 +139,12 @@ class Model:
         """A stream to push frames to. `zone` is left, top, right and bottom, from 0 to 1, after rotation.
 
         `timeouts` are `word_pause`, `unfinished_pause`, `arrive_after` and `leave_after`, in seconds.
+        With a lexicon, it begins with a step that expects one of the entries.
         """
-        return Stream(self.recognisers, Framing(rotate, zone), Timeouts(**timeouts))
+        stream = Stream(self.recognisers, Framing(rotate, zone), Timeouts(**timeouts))
+        if self.lexicon:
+            stream.expect(spelling=self.lexicon)
+        return stream
 
     def events(self, source: LiveSource, *, size: tuple[int, int] | None = None, **options: Any) -> Iterator[Event]:
         """`Stream.events` of a new stream, with the `options` of `stream`."""
@@ -131,6 +153,12 @@ class Model:
     def watch(self, source: LiveSource, *, size: tuple[int, int] | None = None, **options: Any) -> Iterator[Event]:
         """The signs alone among `events`."""
         return (event for event in self.events(source, size=size, **options) if event.event == "sign")
+
+    def _speller(self, step: Step) -> Recogniser:
+        recogniser = recogniser_for(step, self.recognisers)
+        if not recogniser.kind.tracks_hands:
+            raise UsageError("a lexicon needs a model that tracks hands, such as letters")
+        return recogniser
 
 
 def _share_out(allow: list[str], recognisers: Sequence[Recogniser]) -> None:

@@ -14,7 +14,7 @@ from signkiosk.errors import ModelError
 from signkiosk.labels import is_legible
 from signkiosk.manifest import FORMAT, Manifest
 
-HEAD, SPOTTER = "head", "spotter"
+HEAD, SPOTTER, SPELLER = "head", "spotter", "speller"
 STARTER = Path(__file__).with_name("starter.signkiosk")
 MAX_BYTES = 400 * 2**20
 """Of all the graphs together, unpacked."""

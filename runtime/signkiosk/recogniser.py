@@ -11,7 +11,7 @@ from signkiosk.extractors import EXTRACTORS
 from signkiosk.extractors.base import PictureExtractor
 from signkiosk.head import Prediction, make_head
 from signkiosk.kinds import KINDS
-from signkiosk.labels import DELETE, SPACE, label_key
+from signkiosk.labels import DELETE, is_alphabet, label_key
 from signkiosk.media.pictures import as_picture
 from signkiosk.modelfile import HEAD, read_model
 from signkiosk.readers.base import Reader, ReaderSetup
@@ -52,10 +52,8 @@ class Recogniser:
 
     @property
     def is_alphabet(self) -> bool:
-        """Whether its signs join into words. Still poses such as "stop" and "hello" do not."""
-        characters = sum(len(key) == 1 for key in self._labels)
-        has_editing_signs = SPACE in self._labels or DELETE in self._labels
-        return not self.kind.reads_clips and (has_editing_signs or 2 * characters >= len(self._labels))
+        """Whether its signs join into words."""
+        return not self.kind.reads_clips and is_alphabet(self._labels)
 
     def knows(self, label: str) -> bool:
         """Whether the file has this label, in any case."""
@@ -65,10 +63,12 @@ class Recogniser:
         """Narrow `predict` and free signing to these labels or ranges."""
         self.head = make_head(self.manifest, self.extractor, labels)
 
-    def predict(self, source: Path | Picture, top: int) -> Prediction:
-        """As `Model.predict`."""
+    def predict(self, source: Path | Picture, top: int, step: Step) -> Prediction:
+        """As `Model.predict`. The step is free signing, or has the lexicon's entries."""
         if isinstance(source, Path):
-            return self.kind.predict_file(self.setup, source, top)
+            return self.kind.predict_file(self._setup_for(step), source, top)
+        if step.entries:
+            raise InputError("array", "is one picture, and only spelling in a clip can be matched to a lexicon")
         if self.kind.reads_clips:
             raise InputError("array", "is one picture, and this model reads clips; push frames to model.stream()")
         return classify(self.setup, cast(PictureExtractor, self.extractor).observe(as_picture(source)), top)
@@ -90,8 +90,11 @@ class Recogniser:
 
     def reader(self, step: Step) -> Reader:
         """A new reader for a step that it has labels for."""
+        return self.kind.reader(self._setup_for(step))
+
+    def _setup_for(self, step: Step) -> ReaderSetup:
         head = self.head if step.kind == "free" else make_head(self.manifest, self.extractor, self.labels_for(step))
-        return self.kind.reader(replace(self.setup, head=head, step=step))
+        return replace(self.setup, head=head, step=step)
 
     def _check_preprocessing(self, ours: dict[str, float | str]) -> None:
         theirs = self.manifest.preprocessing

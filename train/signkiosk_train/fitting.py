@@ -42,7 +42,7 @@ def fit(
     design = build(recipe, outputs, epochs * batches, seed)
     step, soft_targets = training_step(design), sampler.soft_targets(outputs)
     state = [*design.network.variables, *design.optimizer.variables]
-    curve = _restore(checkpoint, state)
+    curve = restore_checkpoint(checkpoint, state)
     saved = time.monotonic()
     name = checkpoint.parent.name
     with tqdm(
@@ -70,7 +70,7 @@ def fit(
             unseen = _score(recipe, design.network, held_out) if held_out and shown else (math.nan, math.nan)
             curve.append([epoch, loss, right, *unseen])
             if time.monotonic() - saved > _SECONDS_BETWEEN_CHECKPOINTS:
-                _save(checkpoint, state, curve)
+                save_checkpoint(checkpoint, state, curve)
                 saved = time.monotonic()
                 if bar.disable:
                     tqdm.write(f"{name}: epoch {epoch} of {epochs}, loss {loss:.3f}", sys.stderr)
@@ -82,11 +82,15 @@ def build(recipe: Recipe, outputs: int, steps: int = 1, seed: int = 0) -> Design
     keras.utils.set_random_seed(seed)
     start = {"start": recipe.start} if recipe.start else {}
     design: Design = pkgutil.resolve_name(recipe.design_path)(outputs, steps, **recipe.hyperparameters, **start)
-    # Keras took each layer's seed from Python's global generator, from which a Dask worker's own threads also draw.
-    rng = np.random.default_rng(seed)
-    for layer in design.network.layers:
-        _reseed(getattr(layer, "cell", layer), rng)
+    reseed(design.network, seed)
     return design
+
+
+def reseed(network: keras.Model, seed: int) -> None:
+    """Keras takes each layer's seed from Python's global generator, from which a Dask worker's threads also draw."""
+    rng = np.random.default_rng(seed)
+    for layer in network.layers:
+        _reseed(getattr(layer, "cell", layer), rng)
 
 
 def _reseed(layer: keras.layers.Layer, rng: np.random.Generator) -> None:
@@ -130,12 +134,13 @@ def _score(recipe: Recipe, network: keras.Model, examples: Examples) -> tuple[fl
     return -np.log(np.maximum(of_target, 1e-7)).mean(), (probabilities.argmax(1) == examples.targets).mean()
 
 
-def _save(checkpoint: Path, state: list[Any], curve: list[list[float]]) -> None:
+def save_checkpoint(checkpoint: Path, state: list[Any], curve: list[list[float]]) -> None:
+    """Write the variables of `state`, and the learning curve so far."""
     with atomic.replacing(checkpoint) as scratch:
         np.savez(scratch, *(variable.numpy() for variable in state), curve=curve)
 
 
-def _restore(checkpoint: Path, state: list[Any]) -> list[list[float]]:
+def restore_checkpoint(checkpoint: Path, state: list[Any]) -> list[list[float]]:
     """Put back the weights, the optimiser's moments and dropout's seeds, and return the curve so far."""
     if not checkpoint.exists():
         return []

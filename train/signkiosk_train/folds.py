@@ -12,6 +12,7 @@ from signkiosk_export.trained import FINAL, NETWORK
 from signkiosk_train.observations import Observations
 from signkiosk_train.recipes.recipe import Examples, Recipe
 from signkiosk_train.run_folder import FoldResult, Settings
+from signkiosk_train.spelling.plan import SpellerPlan
 from signkiosk_train.splits import Fold
 from signkiosk_train.survey import Item
 
@@ -27,6 +28,7 @@ class Job:
     settings: Settings
     items: list[Item]
     targets: Array
+    spellers: SpellerPlan | None = None
 
     def train(self, fold: Fold) -> Fold:
         """Write the fold's network and result into the run folder."""
@@ -37,6 +39,7 @@ class Job:
     def _train(self, fold: Fold) -> None:
         from signkiosk_train.acceleration import device_name
         from signkiosk_train.fitting import fit, predict
+        from signkiosk_train.spelling.fitting import train_speller
 
         cv2.setNumThreads(1)  # batches are too small to share out
         folder, labels = self.run / fold.name, len(self.settings.labels)
@@ -54,5 +57,8 @@ class Job:
         with atomic.replacing(folder / NETWORK) as scratch:
             network.save(scratch)
         logits = predict(self.recipe, network, held_out.observations)
+        if self.spellers and self.spellers.trains(fold):
+            stills = [self.items[i] for i in fold.train]
+            train_speller(self.spellers, fold, stills, self.settings.labels, self.settings.seed, folder)
         FoldResult(logits, curve, network.count_params(), device_name()).save(folder)
         checkpoint.unlink(missing_ok=True)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -20,6 +21,7 @@ from signkiosk_train.observations import Observations
 from signkiosk_train.recipes.recipe import Recipe
 from signkiosk_train.run_folder import FoldResult, Settings
 from signkiosk_train.sketches import sketches
+from signkiosk_train.spelling.plan import SpellerPlan
 from signkiosk_train.splits import Fold
 from signkiosk_train.survey import Survey
 
@@ -38,6 +40,8 @@ class Outcome:
     folds: list[Fold]
     results: dict[str, FoldResult]
     """By name, for the folds that are finished."""
+    spellers: SpellerPlan | None = None
+    run: Path = Path()
 
     @property
     def names(self) -> list[str]:
@@ -108,6 +112,7 @@ class Outcome:
         """Of one fold's network, without its scores. Neither its own samples nor a test set calibrate it."""
         data = self.survey.data
         origins = Counter(self.survey.items[index].sample.origin for index in self.folds[-1].train)
+        origins.update(clip.sample.origin for clip in (self.spellers.training(self.folds[-1]) if self.spellers else []))
         inherited = self.recipe.start.manifest.data if self.recipe.start else []
         return Manifest(
             recipe=self.recipe.name,
@@ -150,7 +155,8 @@ class Outcome:
         targets, answered = self.answers(self.headline)
         signs, method = self._is_sign(targets), self._method(self.headline)
         parts = ((signs, method), (~signs, f'"no sign" on examples of it, {method}'))
-        return [accuracy(int((targets == answered)[of].sum()), int(of.sum()), how) for of, how in parts if of.any()]
+        scores = [accuracy(int((targets == answered)[of].sum()), int(of.sum()), how) for of, how in parts if of.any()]
+        return scores + (self.spellers.accuracy(self.run, self.headline, self.settings.labels) if self.spellers else [])
 
     def _top1(self) -> Accuracy | None:
         if not self.headline:

@@ -17,6 +17,8 @@ from signkiosk_train.splits import Split
 
 FORMAT = 2
 SETTINGS, METRICS, REPORT = "settings.json", "metrics.json", "report.html"
+READINGS = "readings.json"
+"""In a fold's folder: what its sequence reader read in each held-out clip."""
 
 
 class Settings(msgspec.Struct, kw_only=True):

@@ -10,8 +10,10 @@ from signkiosk.datasets import DataSet, Sample
 from signkiosk.errors import InputError
 from signkiosk.extractors.base import PictureExtractor
 from signkiosk.labels import NO_SIGN
+from signkiosk.media.files import is_clip
+from signkiosk.spelling.orthography import Orthography
 from signkiosk_train.observations import Observations, observe_all
-from signkiosk_train.recipes.recipe import Recipe
+from signkiosk_train.recipes.recipe import Recipe, SpeltClips
 from signkiosk_train.workers import Workers
 
 
@@ -34,6 +36,8 @@ class Survey:
     items: list[Item] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    clips: list[Item] = field(default_factory=list)
+    """For a sequence reader. A label is the text that is spelt."""
 
     @property
     def labels(self) -> list[str]:
@@ -43,7 +47,8 @@ class Survey:
     @property
     def fingerprint(self) -> str:
         """Changes with any sample's content, label, signer or order, but not with where the data lies."""
-        facts = [(i.identity, i.sample.label, i.sample.signer, i.sample.box, i.sample.part) for i in self.items]
+        items = self.items + self.clips
+        facts = [(i.identity, i.sample.label, i.sample.signer, i.sample.box, i.sample.part) for i in items]
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def findings(self, folds: int) -> dict[str, list[str]]:
@@ -53,12 +58,13 @@ class Survey:
         found = {
             "classes": _counts(classes),
             "signers": _counts(Counter(sample.signer for sample in samples if sample.signer)),
+            "signers of spelt clips": _counts(Counter(clip.sample.signer or "not named" for clip in self.clips)),
             "unreadable or missing files": [str(fault) for fault in self.faults],
             "glosses with videos missing from the download": _counts(self.data.missing),
             **self._duplicates(),
             f"classes too small for {folds} folds": _counts(Counter({c: n for c, n in classes.items() if n < folds})),
             "samples in which no hand was seen": [
-                str(item.sample.path) for item in self.items if item.sample.label and not item.has_hand
+                str(item.sample.path) for item in self.items + self.clips if item.sample.label and not item.has_hand
             ],
         }
         return {heading: lines for heading, lines in found.items() if lines}
@@ -88,21 +94,35 @@ class Survey:
 def survey(data: DataSet, recipe: Recipe, workers: Workers) -> Survey:
     """Observe every sample, or find it in the cache."""
     found = Survey(data, faults=list(data.faults), notes=list(data.notes))
-    samples, digests = [], []
-    for sample in _usable(data.samples, recipe, found.notes):
+    spells = recipe.speller_epochs is not None
+    clips = [sample for sample in data.samples if spells and is_clip(sample.path)]
+    others = [sample for sample in data.samples if not (spells and is_clip(sample.path))]
+    found.items = _observed(_usable(others, recipe, found.notes), recipe, workers, found.faults)
+    spell = Orthography(found.labels).spell
+    spellable = [clip for clip in clips if clip.label is None or spell(clip.label)]
+    if left_out := len(clips) - len(spellable):
+        found.notes.append(f"{left_out:,} clips are left out, as their texts have letters of which there is no picture")
+    if spellable:
+        found.clips = _observed(spellable, SpeltClips(recipe.name, "motion", "", 0), workers, found.faults)
+    return found
+
+
+def _observed(wanted: Iterable[Sample], recipe: Recipe, workers: Workers, faults: list[InputError]) -> list[Item]:
+    samples, digests, items = [], [], []
+    for sample in wanted:
         try:
             with sample.path.open("rb") as content:
                 digests.append(hashlib.file_digest(content, "sha256").hexdigest())
             samples.append(sample)
         except OSError as error:
-            found.faults.append(InputError(sample.path, str(error.strerror).lower()))
+            faults.append(InputError(sample.path, str(error.strerror).lower()))
     for sample, digest, file in zip(samples, digests, observe_all(recipe, samples, digests, workers), strict=True):
         if isinstance(file, InputError):
-            found.faults.append(file)
+            faults.append(file)
         else:
             has_hand = recipe.extractor.sees_hand(Observations([file])[0][0])
-            found.items.append(Item(sample, f"{digest} {sample.span}", file, has_hand))
-    return found
+            items.append(Item(sample, f"{digest} {sample.span}", file, has_hand))
+    return items
 
 
 def _usable(samples: Iterable[Sample], recipe: Recipe, notes: list[str]) -> Iterator[Sample]:

@@ -1,6 +1,7 @@
 """A whole run: check the data, cross-validate, train the final model, and report."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,9 @@ from signkiosk_train.recipes.recipe import Recipe
 from signkiosk_train.report import write_report
 from signkiosk_train.run_folder import FoldResult, Settings
 from signkiosk_train.source_digest import Name, members, source_digest
+from signkiosk_train.spelling.plan import plan_spellers
 from signkiosk_train.splits import Fold, Split
-from signkiosk_train.survey import Survey, survey
+from signkiosk_train.survey import Item, Survey, survey
 from signkiosk_train.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -35,12 +37,17 @@ def train(
     seed: int = 0,
     stop_after: int | None = None,
     workers: Workers | None = None,
+    tracked_clips: Sequence[Item] = (),
 ) -> Outcome:
-    """Train into `run`, or finish what is there. `stop_after` that many folds leaves the rest for later."""
+    """Train into `run`, or finish what is there. `stop_after` that many folds leaves the rest for later.
+
+    `tracked_clips` are more spelt clips for a sequence reader, of which only the landmarks are at hand.
+    """
     workers = workers or Workers()
     if folds == 1 or folds < 0:
         raise UsageError("--folds must be 2 or more, or 0 for the final model alone")
     surveyed = _checked(data, recipe, folds, workers)
+    surveyed.clips += tracked_clips
     items, labels = surveyed.items, surveyed.labels
     split = split or splits.default_split(items)
     plan = splits.plan(items, split, folds, seed)
@@ -51,7 +58,8 @@ def train(
     )  # fmt: skip
     earlier = run_folder.start_or_resume(run, settings)
     output = {label: index for index, label in enumerate([*labels, None])}
-    job = Job(run.absolute(), recipe, settings, items, np.array([output[item.sample.label] for item in items]))
+    targets = np.array([output[item.sample.label] for item in items])
+    job = Job(run.absolute(), recipe, settings, items, targets, plan_spellers(recipe, surveyed, plan, split, epochs))
     if earlier and earlier.code_fingerprint != settings.code_fingerprint:
         outcome = _outcome(job, surveyed, plan)
         if _unfinished(run, plan[:stop_after]) or len({fold.parameters for fold in outcome.results.values()}) > 1:
@@ -76,6 +84,8 @@ def train(
 def _code_fingerprint(recipe: Recipe) -> str:
     """All folds of a run share it, so that their scores and calibration speak for its final model."""
     roots = [Name(*recipe.design_path.split(":")), Name.of(recipe.sampler), *members(recipe.extractor, ["encode"])]
+    if recipe.speller_epochs:
+        roots.append(Name("signkiosk_train.spelling.fitting", "_fit"))
     return cache_key(recipe) + source_digest(roots)[:16]
 
 
@@ -85,7 +95,7 @@ def _unfinished(run: Path, folds: list[Fold]) -> list[Fold]:
 
 def _outcome(job: Job, surveyed: Survey, plan: list[Fold]) -> Outcome:
     results = {fold.name: result for fold in plan if (result := FoldResult.open(job.run / fold.name))}
-    return Outcome(job.recipe, job.settings, surveyed, job.targets, plan, results)
+    return Outcome(job.recipe, job.settings, surveyed, job.targets, plan, results, job.spellers, job.run)
 
 
 def _checked(data: DataSet, recipe: Recipe, folds: int, workers: Workers) -> Survey:

@@ -48,16 +48,20 @@ def evaluate(
     from signkiosk.datasets import read_data
     from signkiosk.provenance import identity, provenance
     from signkiosk.scoring import paired_difference
+    from signkiosk.spelling_report import on_spelling, spelt_clips
 
     rival = _load_alike(against) if against else None
     found = read_data(data, no_sign, glosses)
     chosen = [s for s in found.samples if part in (None, s.part) and (not signer or s.signer in signer)]
     if not chosen:
         raise DataError(data[0], "no sample is of that part or signer")
-    samples, others = _divide(chosen, model, rival, stream)
+    spelt = [] if stream else spelt_clips(model, chosen)
+    if model.lexicon and not spelt:
+        raise click.UsageError("--lexicon scores spelt clips, and without --stream")
+    samples, others = (spelt, []) if spelt else _divide(chosen, model, rival, stream)
     if not samples:
         raise DataError(data[0], "none of its labels is one of the model's" + ", and of the other's" * bool(rival))
-    score = reports.on_streams if stream else reports.on_samples
+    score = on_spelling if spelt else reports.on_streams if stream else reports.on_samples
     report = score(model, samples, others)
     faults = found.faults + report.faults
     notes = _notes(found, samples, len(chosen) - len(samples) - len(others), model)
@@ -81,9 +85,9 @@ def evaluate(
 
 
 def _load_alike(path: Path) -> "signkiosk.Model":
-    """With the allow list, device and threads of `--model`."""
+    """With the allow list, lexicon, device and threads of `--model`."""
     given = click.get_current_context().params
-    return signkiosk.load(path, allow=given["allow"], device=given["device"], threads=given["threads"])
+    return signkiosk.load(path, **{name: given[name] for name in ("allow", "lexicon", "device", "threads")})
 
 
 def _divide(

@@ -32,10 +32,12 @@ def models(command: Command) -> Command:
 
 def _loading(command: Command, *, several: bool) -> Command:
     @functools.wraps(command)
-    def loading(model: tuple[Path, ...], allow: str | None, device: Any, threads: int | None, **rest: Any) -> None:
+    def loading(
+        model: tuple[Path, ...], allow: str | None, lexicon: Path | None, device: Any, threads: int | None, **rest: Any
+    ) -> None:
         if len(model) > 1 and not several:
             raise click.UsageError("this command takes one --model")
-        loaded = signkiosk.load(model or None, allow=allow, device=device, threads=threads)
+        loaded = signkiosk.load(model or None, allow=allow, lexicon=lexicon, device=device, threads=threads)
         import cv2
 
         cv2.setNumThreads(loaded.graphs.threads)  # its pool serves the whole process, so `load` leaves it alone
@@ -51,6 +53,12 @@ def _loading(command: Command, *, several: bool) -> Command:
             help="May be repeated.  " * several + "[default: $SIGNKIOSK_MODEL, else the embedded starter]",
         ),
         click.option("--allow", metavar="A,B,C", help="Answer with these labels only. Ranges such as a-z work."),
+        click.option(
+            "--lexicon",
+            type=click.Path(path_type=Path),
+            metavar="FILE",
+            help="Match spelling to this list, which has an entry on each line.",
+        ),
         click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True),
         click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: up to 4 cores]"),
     )

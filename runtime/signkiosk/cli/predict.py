@@ -14,7 +14,7 @@ from signkiosk.labels import NO_SIGN
 @options.as_json
 @options.models
 def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.Model") -> None:
-    """Name the sign in each picture or clip, or in all those under a folder."""
+    """Name the sign in each picture or clip, or the text that it spells, or do so for all those under a folder."""
     failed = unanswered = False
     for source, result in model.predict_many(paths, top):
         if isinstance(result, InputError):

@@ -4,6 +4,7 @@ from signkiosk.extractors.backbone import Backbone
 from signkiosk.extractors.base import ClipExtractor, PictureExtractor
 from signkiosk.extractors.hand_crops import HandCrops
 from signkiosk.extractors.handshape import Handshape
+from signkiosk.extractors.letters import Letters
 from signkiosk.extractors.motion import Motion
 from signkiosk.extractors.pixels import Pixels
 from signkiosk.extractors.signs import Signs
@@ -15,6 +16,7 @@ EXTRACTORS: dict[ExtractorName, ExtractorClass] = {
     "pixels": Pixels,
     "backbone": Backbone,
     "handshape": Handshape,
+    "letters": Letters,
     "motion": Motion,
     "signs": Signs,
     "hand_crops": HandCrops,

@@ -14,6 +14,11 @@ CLIP_SUFFIXES = frozenset({".3gp", ".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4
 MEDIA_SUFFIXES = PICTURE_SUFFIXES | CLIP_SUFFIXES
 
 
+def is_clip(path: Path) -> bool:
+    """Whether it is named as one."""
+    return path.suffix.lower() in CLIP_SUFFIXES
+
+
 def is_litter(name: str) -> bool:
     """Whether an operating system, an archiver or a NAS left this entry behind."""
     return name.startswith(".") or name.lower() in ("__macosx", "thumbs.db", "desktop.ini", "@eadir")

@@ -25,12 +25,17 @@ def with_mirror_image(hands: Array) -> Array:
     return np.stack([hands, mirrored(hands)])
 
 
-def features(hands: Array) -> Inputs:
-    """From (n, 2) of `HAND`. The hand that is higher and nearer comes first: it is the one that signs."""
+def signing_hand_first(hands: Array) -> Array:
+    """(n, 2) of `HAND`, with the one that is higher and nearer first."""
     size = shapes.size(hands["points"])
     prominence = np.log(size) * 3 - shapes.centre(hands["points"])[..., 1] / size.max(1, keepdims=True)
     order = np.argsort(np.where(hands["presence"] > 0, -prominence, np.inf), 1)
-    hands = np.take_along_axis(hands, order, 1)
+    return np.take_along_axis(hands, order, 1)
+
+
+def features(hands: Array) -> Inputs:
+    """From (n, 2) of `HAND`."""
+    hands = signing_hand_first(hands)
     seen = hands["presence"] > 0
     described = np.zeros((*seen.shape, HAND_WIDTH), np.float32)
     described[seen] = _describe(hands[seen])

@@ -1,16 +1,19 @@
 """The contract between a reader and the session."""
 
-import unicodedata
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from signkiosk.arrays import Array
 from signkiosk.extractors.base import Extractor
 from signkiosk.head import Guess, Head, Prediction
 from signkiosk.manifest import Manifest
 from signkiosk.readers.step import Step
+from signkiosk.spelling.decoding import held_evidence
+from signkiosk.spelling.lexicon import lexicon_of
 
 CHOICES = 3
 """How many guesses a candidate has for the visitor to pick from."""
@@ -67,9 +70,8 @@ class Reader(ABC):
 
     def __init__(self, setup: ReaderSetup) -> None:
         self.setup = setup
-        self._entries_by_letters = defaultdict(list)
-        for entry in setup.step.entries:
-            self._entries_by_letters[bare_letters(entry)].append(entry)
+        entries = setup.step.entries
+        self._lexicon = lexicon_of(entries, tuple(setup.manifest.labels)) if entries else None
 
     @abstractmethod
     def read(self, record: Any) -> Sequence[Candidate | Retraction]:
@@ -104,16 +106,18 @@ class Reader(ABC):
         text = "".join(letter.label for letter in letters).strip()
         return Guess(text, min(letter.prediction.confidence for letter in letters))
 
-    def match(self, letters: Sequence[Candidate]) -> Prediction:
-        """The entry of the step's list that was spelt, or no label. Here it must be the same, letter for letter."""
-        text, confidence = self.transcribe(letters)
-        alike = self._entries_by_letters.get(bare_letters(text), [])
-        alike = sorted(alike, key=lambda entry: entry.casefold() != text.casefold())
-        top = tuple(Guess(entry, confidence / len(alike)) for entry in alike)
-        return Prediction(*top[0], top) if top else Prediction(None, 0.0)
+    def match(self, letters: Sequence[Candidate], top: int = 5) -> Prediction:
+        """The entry of the step's list that was spelt, or no label."""
+        assert self._lexicon is not None
+        return self._lexicon.match(np.concatenate(self.evidence(letters)), top)
 
-
-def bare_letters(text: str) -> str:
-    """What is fingerspelt of a name: no case, accents, spaces or punctuation."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(character for character in decomposed if character.isalnum())
+    def evidence(self, letters: Sequence[Candidate]) -> list[Array]:
+        """For each letter, (rows, labels + 1) CTC probabilities. Here they are its guesses, and then a blank."""
+        labels = self.setup.manifest.labels
+        twins = {one: other for pair in self.setup.manifest.twins for one, other in (pair, pair[::-1])}
+        found = []
+        for letter in letters:
+            guesses = dict(letter.prediction.top or [(letter.label, 1.0)])
+            shown = np.array([guesses.get(label, 0) + guesses.get(twins.get(label, ""), 0) for label in labels])
+            found.append(held_evidence(shown))
+        return found

@@ -46,17 +46,17 @@ class Step:
         if sum(asked is not None for asked in (spelling, digits, signs)) > 1:
             raise UsageError("a step expects only one of spelling, digits and signs")
         if spelling is not None:
-            return cls("spelling", prompt, entries=() if spelling is True else _checked_list("spelling", spelling))
+            return cls("spelling", prompt, entries=() if spelling is True else checked_list("spelling", spelling))
         if digits is not None:
             if type(digits) is not int or not 1 <= digits <= MAX_LETTERS:
                 raise UsageError(f"digits must be a whole number from 1 to {MAX_LETTERS}, not {digits!r}")
             return cls("digits", prompt, digits=digits)
         if signs is not None:
-            return cls("signs", prompt, menu=_checked_list("signs", signs))
+            return cls("signs", prompt, menu=checked_list("signs", signs))
         return cls("free", prompt)
 
 
-def _checked_list(name: str, entries: Iterable[str]) -> tuple[str, ...]:
+def checked_list(name: str, entries: Iterable[str]) -> tuple[str, ...]:
     """Without blank and repeated entries. An error never quotes an entry, which may be somebody's name."""
     if isinstance(entries, str | bytes) or not isinstance(entries, Iterable):
         raise UsageError(f"{name} must be a list of strings, not {type(entries).__name__}")

@@ -11,7 +11,7 @@ from signkiosk.datasets import DataSet, Sample, read_data
 from signkiosk.errors import DataError, InputError, ModelError
 from signkiosk.labels import label_key
 from signkiosk.manifest import Accuracy, DataCredit, Manifest
-from signkiosk.modelfile import read_model, resolve, write_model
+from signkiosk.modelfile import SPELLER, read_model, resolve, write_model
 from signkiosk.parallel import in_order
 from signkiosk.recogniser import Recogniser
 from signkiosk.sketching import most_typical, sketch
@@ -55,6 +55,9 @@ def teach(
         raise DataError(sources[0], "holds no example of a sign")
 
     manifest = learner.manifest(examples)
+    if SPELLER in manifest.graphs:
+        found.notes.append("the sequence reader cannot learn taught signs, so it is left out: streams read held poses")
+        manifest = msgspec.structs.replace(manifest, graphs={n: h for n, h in manifest.graphs.items() if n != SPELLER})
     lesson = examine(learner, examples, manifest, [*found.faults, *faults], found.notes)
     manifest = _described(manifest, found, examples, lesson, only)
     graphs = read_model(recogniser.path)[1]

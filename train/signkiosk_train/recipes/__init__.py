@@ -3,7 +3,7 @@
 from signkiosk.datasets import DataSet
 from signkiosk.errors import UsageError
 from signkiosk.manifest import Calibration
-from signkiosk.media.files import CLIP_SUFFIXES
+from signkiosk.media.files import is_clip
 from signkiosk_train.recipes.augment import augmented_copies, mirrored_clip
 from signkiosk_train.recipes.close_ups import CloseUps, surroundings
 from signkiosk_train.recipes.hand_crops import HandCropBatches
@@ -53,7 +53,7 @@ RECIPES = {
         ),
         Recipe(
             "letters",
-            "handshape",
+            "letters",
             "poses:letters",
             epochs=50,
             hyperparameters={"learning_rate": 3e-3, "dropout": 0.2},
@@ -64,6 +64,7 @@ RECIPES = {
             augment_picture=augmented_copies,
             uncalibrated=Calibration(temperature=0.7, predict=0.15),
             invents_no_sign=True,
+            speller_epochs=24,
         ),
         Recipe(
             "words",
@@ -85,7 +86,7 @@ RECIPES = {
 def choose_recipe(name: str | None, data: DataSet) -> Recipe:
     """The named recipe, or else `words` for clips and `letters` for pictures."""
     if name is None:
-        clips = sum(sample.path.suffix.lower() in CLIP_SUFFIXES for sample in data.samples)
+        clips = sum(is_clip(sample.path) for sample in data.samples)
         name = "words" if 2 * clips > len(data.samples) else "letters"
     if name not in RECIPES:
         raise UsageError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")

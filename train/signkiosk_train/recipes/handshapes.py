@@ -5,6 +5,7 @@ import numpy as np
 from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors import ExtractorClass
 from signkiosk.preprocess import poses
+from signkiosk.preprocess.spelling import with_true_depth
 from signkiosk.scoring import softmax
 from signkiosk.tracking import shapes
 from signkiosk_train.recipes.geometry import finger_changes, viewpoints, with_other_fingers
@@ -17,7 +18,7 @@ _LENT = 0.12
 class Handshapes(BatchSampler):
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
         super().__init__(examples, extractor)
-        self._copies = np.stack(examples.observations)
+        self._copies = with_true_depth(np.stack(examples.observations))
         two = self._copies["presence"][:, 0, 1] > 0
         self._one_handed = (np.bincount(examples.targets, two) < 0.2 * np.bincount(examples.targets))[examples.targets]
 

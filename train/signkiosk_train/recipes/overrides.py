@@ -13,6 +13,7 @@ _RANGES: dict[str, click.ParamType[Any]] = {
     "batch_size": click.IntRange(2, 4096),  # batch normalisation needs two examples
     "dropout": click.FloatRange(0, 1, max_open=True),
     "learning_rate": click.FloatRange(0, 1, min_open=True),
+    "speller_epochs": click.IntRange(0, 1000),
 }
 
 
@@ -25,6 +26,8 @@ def with_overrides(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
             known = ", ".join(f"{name}={str(value).lower()}" for name, value in recipe.settings.items())
             raise UsageError(f"cannot set {assignment!r}: the settings of {recipe.name} are {known}")
         settings[key] = _parse(key, text, settings[key])
+    if "speller_epochs" in settings:
+        recipe = replace(recipe, speller_epochs=int(settings.pop("speller_epochs")))
     return replace(recipe, batch_size=int(settings.pop("batch_size")), hyperparameters=settings)
 
 

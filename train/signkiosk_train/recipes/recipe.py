@@ -8,6 +8,7 @@ import numpy as np
 from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.datasets import Sample
 from signkiosk.extractors import EXTRACTORS, ExtractorClass
+from signkiosk.extractors.letters import SpeltClip
 from signkiosk.manifest import Calibration, ExtractorName, Manifest
 from signkiosk.media.clips import Frame
 
@@ -94,6 +95,8 @@ class Recipe:
     """Usual values, for a run without enough held-out predictions."""
     invents_no_sign: bool = False
     """Whether the sampler makes its own examples of "no sign"."""
+    speller_epochs: int | None = None
+    """Of the sequence reader that an alphabet gets beside its head. If given, clips are read as spelling."""
     start: Start | None = None
     """If given, `design` gets it as a keyword argument."""
 
@@ -109,4 +112,13 @@ class Recipe:
     @property
     def settings(self) -> dict[str, Setting]:
         """All that `train --set` may change."""
-        return {"batch_size": self.batch_size, **self.hyperparameters}
+        speller = {} if self.speller_epochs is None else {"speller_epochs": self.speller_epochs}
+        return {"batch_size": self.batch_size, **self.hyperparameters, **speller}
+
+
+class SpeltClips(Recipe):
+    """Stands in for a recipe with a sequence reader, to observe its clips. No model file has this extractor."""
+
+    @property
+    def extractor(self) -> ExtractorClass:
+        return SpeltClip

@@ -1,0 +1,209 @@
+"""Read fingerspelling as a movement, with the sequence reader of a `letters` file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from signkiosk.arrays import Array
+from signkiosk.extractors.letters import SpeltClip
+from signkiosk.head import Guess, Prediction
+from signkiosk.labels import DELETE, SPACE, label_key
+from signkiosk.modelfile import SPELLER
+from signkiosk.preprocess import spelling
+from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup, Retraction
+from signkiosk.spelling.decoding import Decoder, Letter
+from signkiosk.tracking.records import FRAME
+
+_READ_EVERY_S, _READ_HOLD_EVERY_S = 0.09, 0.19
+_WINDOW_S = 2.5  # what is read while the hand is up; all of a passage is read again when it ends
+_CONTEXT_S = 1.0  # at the start of the window, where a letter may be the rest of an older one
+_LOWERED_AFTER_S = 0.6
+_LONGEST_PASSAGE_S = 60.0
+_ALREADY_HELD_S = 0.3
+_ONGOING_S = 0.25  # since the end of a letter that is still being made
+_UNSURE_AFTER_S, _UNSURE_BELOW = 0.8, 0.4  # a hold that is this long and has no letter this likely asks the visitor
+
+
+@dataclass(eq=False)
+class _Passage:
+    """What is spelt between the rise of a hand and its fall."""
+
+    since: float
+    """Letters that start before this belong to an earlier passage."""
+    shown: list[Letter] = field(default_factory=list)
+    """Those that were given out while the hand was up."""
+    final: list[Letter] | None = None
+    """The reading of the whole, once it has ended."""
+
+
+class _Source(NamedTuple):
+    """A candidate's evidence."""
+
+    passage: _Passage
+    place: int
+    """In the passage's `shown`."""
+
+
+class SpellingReader(Reader):
+    """Gives each letter once two readings in a row agree on it, and a word's final text from a reading of it all."""
+
+    rate = SpeltClip.rate
+
+    def __init__(self, setup: ReaderSetup) -> None:
+        super().__init__(setup)
+        self._graphs = setup.extractor.graphs.with_threads(1)
+        self._decoder = Decoder(setup.manifest.labels, setup.head.labels, setup.manifest.twins)
+        self._passage = _Passage(-np.inf)
+        self._buffer = np.zeros(round(2 * _WINDOW_S * self.rate), FRAME)
+        self._records = self._buffer[:0]
+        self._first_time: float | None = None
+        self.reset()
+
+    def reset(self) -> None:
+        self._end_passage()
+        self._passage.since, self._records = -np.inf, self._buffer[:0]
+        self._latest: list[Letter] = []
+        self._time = self._raised = self._next_reading = self._asked = -np.inf
+
+    def commit(self) -> None:
+        self._end_passage()
+
+    @property
+    def active(self) -> bool:
+        return bool(self._latest) and self._time - self._latest[-1].end < _ONGOING_S + _READ_HOLD_EVERY_S
+
+    def guess(self) -> Prediction:
+        return self._latest[-1].prediction if self.active else Prediction(None, 0.0)
+
+    def read(self, record: Any) -> Sequence[Candidate | Retraction]:
+        self._time = float(record["time"])
+        self._first_time = self._time if self._first_time is None else self._first_time
+        if spelling.is_raised(record).any():
+            self._raised = self._time
+        elif self._time - self._raised > _LOWERED_AFTER_S:
+            rest = self.flush()
+            self._records, self._latest = self._buffer[:0], []
+            return rest
+        self._keep(record)
+        if self._time - self._records["time"][0] > _LONGEST_PASSAGE_S:
+            return self.flush()
+        return self._read_window() if self._time >= self._next_reading else []
+
+    def flush(self) -> Sequence[Candidate]:
+        passage = self._passage
+        self._end_passage()
+        return [self._show(passage, letter) for letter in _following(passage.final or [], passage.shown)]
+
+    def read_clip(self, records: Any) -> Sequence[Candidate]:
+        passage = _Passage(-np.inf, final=self._letters(records))
+        return [self._show(passage, letter) for letter in passage.final or []]
+
+    def transcribe(self, letters: Sequence[Candidate]) -> Guess:
+        return super().transcribe([Candidate(*letter[:3]) for letter in self._final(letters)])
+
+    def evidence(self, letters: Sequence[Candidate]) -> list[Array]:
+        return [letter.evidence for letter in self._final(letters)]
+
+    def _keep(self, record: Array) -> None:
+        """Only a passage with letters in it needs more than the window."""
+        if len(self._records) == len(self._buffer):
+            kept = self._records if self._passage.shown else self._window()
+            self._buffer = np.concatenate([kept, np.zeros(len(kept), FRAME)])
+            self._records = kept
+        self._buffer[len(self._records)] = record
+        self._records = self._buffer[: len(self._records) + 1]
+
+    def _window(self) -> Array:
+        return self._records[np.searchsorted(self._records["time"], self._time - _WINDOW_S) :]
+
+    def _letters(self, records: Array) -> list[Letter]:
+        path, counts = spelling.condensed(spelling.spelling_hand(records))
+        if not path.seen.any():
+            return []
+        logits = self._graphs.run(SPELLER, {"steps": spelling.features(path, counts)[None]})[0][0]
+        first, last = records["time"][[0, -1]].tolist()
+        letters = self._decoder.letters(logits, counts, first - spelling.MARGIN / spelling.RATE)
+        # A pose that the hand already had in the first frame began no later than that.
+        held_until = first + _ALREADY_HELD_S * (first == self._first_time)
+        return [
+            letter._replace(
+                start=first if letter.start <= held_until and not place else float(np.clip(letter.start, first, last)),
+                end=float(np.clip(letter.end, first, last)),
+            )
+            for place, letter in enumerate(letters)
+        ]
+
+    def _read_window(self) -> list[Candidate | Retraction]:
+        passage, window = self._passage, self._window()
+        before, self._latest = self._latest, self._letters(window)
+        since = max(passage.since, window["time"][0] + _CONTEXT_S if len(window) < len(self._records) else -np.inf)
+        firm = [letter for letter in self._latest if letter.start > since and _recurs(letter, before)]
+        found: list[Candidate | Retraction] = []
+        if passage.shown:
+            last = passage.shown[-1]
+            if same := [letter for letter in self._latest if _recurs(letter, [last])]:
+                passage.shown[-1] = last._replace(end=max(last.end, same[0].end))
+            elif not _recurs(last, before) and any(
+                letter.start <= last.start + _ONGOING_S for letter in _following(firm, passage.shown[:-1])
+            ):
+                found.append(Retraction(passage.shown.pop().start))  # as when an i goes on to be a j
+        for letter in _following(firm, passage.shown):
+            if letter.prediction.confidence >= _UNSURE_BELOW or not self._is_ongoing(letter):
+                found += [self._show(passage, letter)] * (letter.start > self._asked)
+            elif letter.end - letter.start >= _UNSURE_AFTER_S and letter.start > self._asked:
+                self._asked = self._time
+                choices = Prediction(None, letter.prediction.confidence, letter.prediction.top[:CHOICES], True)
+                found.append(Candidate(choices, letter.start, letter.end))
+        holding = passage.shown and self._is_ongoing(passage.shown[-1]) and self._time - passage.shown[-1].start > 0.5
+        self._next_reading = self._time + (_READ_HOLD_EVERY_S if holding else _READ_EVERY_S)
+        return found
+
+    def _is_ongoing(self, letter: Letter) -> bool:
+        return self._time - letter.end < 1.5 / spelling.RATE
+
+    def _show(self, passage: _Passage, letter: Letter) -> Candidate:
+        passage.shown.append(letter)
+        return Candidate(letter.prediction, letter.start, letter.end, _Source(passage, len(passage.shown) - 1))
+
+    def _end_passage(self) -> None:
+        """The last records stay, so that a pose which is still held is not taken for a new one."""
+        if not len(self._records):
+            return
+        self._passage.final = [letter for letter in self._letters(self._records) if letter.start > self._passage.since]
+        self._passage = _Passage(self._time)
+        self._records = self._buffer = self._window()
+
+    def _final(self, letters: Sequence[Candidate]) -> list[Letter]:
+        """A passage's final reading replaces its letters, unless the visitor has edited them."""
+        final: list[Letter] = []
+        for passage, group in groupby(letters, lambda letter: letter.evidence and letter.evidence.passage):
+            standing = list(group)
+            if passage is None:
+                final += [Letter(c.prediction, c.start, c.end, *Reader.evidence(self, [c])) for c in standing]
+                continue
+            places = [letter.evidence.place for letter in standing]
+            reading = _following(passage.final or [], passage.shown[: places[0]])
+            edits = any(label_key(letter.label) in (SPACE, DELETE) for letter in reading)
+            whole = places == list(range(places[0], len(passage.shown)))
+            final += reading if whole and reading and not edits else [passage.shown[place] for place in places]
+        return final
+
+
+def _recurs(letter: Letter, others: Sequence[Letter]) -> bool:
+    """Whether another reading has the same label at the same time."""
+    slack = 1 / spelling.RATE
+    return any(
+        o.label == letter.label and o.start - slack <= letter.end and letter.start - slack <= o.end for o in others
+    )
+
+
+def _following(letters: Sequence[Letter], shown: Sequence[Letter]) -> list[Letter]:
+    """Those that come after the last of `shown`, and are not that one again."""
+    if not shown:
+        return list(letters)
+    last = shown[-1]
+    again = next((letter for letter in letters if _recurs(letter, [last])), None)
+    return [letter for letter in letters if letter.start > (again.start if again else (last.start + last.end) / 2)]

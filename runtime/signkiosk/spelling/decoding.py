@@ -1,0 +1,154 @@
+"""From the sequence reader's logits to letters, each with the evidence that a lexicon scores."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from signkiosk.arrays import Array
+from signkiosk.decision import Guess, Prediction
+from signkiosk.preprocess.spelling import RATE
+from signkiosk.scoring import softmax
+
+# In nats. They were chosen on the design signers that docs/spelling.md names.
+_LETTER_COST, _DIGIT_COST = 1.0, 2.5  # of beginning one; beside letters, a digit is the rarer
+_BLANK_BIAS = 1.2  # the reader sees real hands less clearly than synthetic ones, and then leans to blank
+_IDLE_BIAS = 1.5
+_NUMBER_PRIOR, _MOST_FROM_A_TWIN = -4.0, 2.5  # for a word made only of twins, such as 2020 or vovo
+
+_PACE_REACH_S = 1.0
+_FULL_WEIGHT_PACE = 12.0  # letters a second, at which each step is fresh evidence
+_LEAST_WEIGHT = 0.1
+_HELD_S = 0.5
+# The share of its probability that a row of evidence spreads over all labels, as the reader can be sure and wrong.
+_QUICK_DOUBT, _HELD_DOUBT = 0.1, 0.02
+_GUESSES = 5
+
+
+class Letter(NamedTuple):
+    """Times are seconds."""
+
+    prediction: Prediction
+    start: float
+    end: float
+    evidence: Array
+    """(rows, labels + 1): CTC's probabilities from the letter before to this one. The last column is blank."""
+
+    @property
+    def label(self) -> str:
+        return self.prediction.label or ""
+
+
+class Decoder:
+    """For one allow list. Twins are read as one sign, and the rest of the word says which is meant."""
+
+    def __init__(self, labels: Sequence[str], allowed: Iterable[str], twins: Iterable[tuple[str, str]]) -> None:
+        self._labels, permitted = labels, set(allowed)
+        place = {label: index for index, label in enumerate(labels)}
+        blank = len(labels)
+        column = np.array([place[label] if label in permitted else blank for label in labels] + [blank])
+        self._digit_twins: dict[int, int] = {}
+        """By the letter's index, where both are allowed."""
+        for pair in twins:
+            letter, digit = (place[label] for label in sorted(pair, key=str.isdecimal))
+            if blank not in column[[letter, digit]]:
+                self._digit_twins[letter] = digit
+            column[[letter, digit]] = column[letter] if column[letter] != blank else column[digit]
+        self._merge = np.eye(blank + 1)[column]
+        digits = np.array([label.isdecimal() for label in labels])
+        has_letters = any(not label.isdecimal() for label in permitted)
+        self._costs = np.append(np.where(digits & has_letters, _DIGIT_COST, _LETTER_COST), 0)
+
+    def letters(self, logits: Array, counts: Array, first_time: float) -> list[Letter]:
+        """From the reader's (steps, labels + 2) logits for condensed steps of these `counts`."""
+        spelling = (1 - np.tanh((logits[:, -1:] - _IDLE_BIAS) / 2)) / 2
+        own = softmax(logits[:, :-1].astype(float)) * spelling
+        own[:, -1:] += 1 - spelling
+        merged = own @ self._merge
+        weights = _weights(merged, counts)
+        merged[:, -1] *= np.exp(-_BLANK_BIAS)
+        merged /= merged.sum(1, keepdims=True)
+        path = _best_path(np.log(merged + 1e-4) * weights[:, None], self._costs)
+        times = first_time + np.append(0, counts.cumsum()) / RATE
+
+        runs = [slice(*ends) for ends in pairwise([0, *np.flatnonzero(np.diff(path)) + 1, len(path)])]
+        spelt = [run for run in runs if path[run.start] < len(self._labels)]
+        as_number = self._is_number([path[run.start] for run in spelt], [own[run].mean(0) for run in spelt])
+        letters: list[Letter] = []
+        rows: list[Array] = []
+        for run in runs:
+            rows.append(self._evidence(merged[run], weights[run], held=counts[run].sum() >= _HELD_S * RATE))
+            if path[run.start] < len(self._labels):
+                prediction = self._prediction(np.average(merged[run], 0, counts[run]), path[run.start], as_number)
+                letters.append(Letter(prediction, times[run.start], times[run.stop] - 1 / RATE, np.concatenate(rows)))
+                rows = []
+        if letters and rows:
+            letters[-1] = letters[-1]._replace(evidence=np.concatenate([letters[-1].evidence, *rows]))
+        return letters
+
+    def _is_number(self, spelt: list[int], probabilities: list[Array]) -> bool:
+        """Whether twins are digits here: the other signs are mostly digits or, if there are none, they look it."""
+        if plain := [self._labels[index].isdecimal() for index in spelt if index not in self._digit_twins]:
+            return 2 * sum(plain) > len(plain)
+        odds = [
+            (own[self._digit_twins[i]] + 1e-9) / (own[i] + 1e-9) for i, own in zip(spelt, probabilities, strict=True)
+        ]
+        return bool(_NUMBER_PRIOR + np.log(odds).clip(max=_MOST_FROM_A_TWIN).sum() > 0)
+
+    def _prediction(self, probabilities: Array, chosen: int, as_number: bool) -> Prediction:
+        others = [index for index in np.argsort(-probabilities[:-1]) if index != chosen and probabilities[index] > 0]
+        guesses = tuple(
+            Guess(
+                self._labels[self._digit_twins.get(index, index) if as_number else index], float(probabilities[index])
+            )
+            for index in [chosen, *others][:_GUESSES]
+        )
+        return Prediction(*guesses[0], guesses, looks_like_signing=True)
+
+    def _evidence(self, probabilities: Array, weights: Array, *, held: bool) -> Array:
+        """One run of the best path. A hold is one observation however long it lasts, so it becomes one row."""
+        held = held and probabilities[:, -1].mean() < 0.5
+        starts = np.flatnonzero(np.diff(np.floor(weights.cumsum() - weights) * (not held), prepend=-1))
+        rows: Array = np.add.reduceat(probabilities, starts) / np.diff(starts, append=len(weights))[:, None]
+        rows = _doubted(rows, _HELD_DOUBT if held else _QUICK_DOUBT)
+        rows[:, list(self._digit_twins.values())] = rows[:, list(self._digit_twins)]
+        return rows
+
+
+def held_evidence(probabilities: Array) -> Array:
+    """(2, labels + 1): a letter with these probabilities, and then a blank. All zeros, as of a space, give blanks."""
+    letter = np.append(probabilities, not probabilities.any())
+    return _doubted(np.stack([letter / letter.sum(), np.eye(len(letter))[-1]]), _HELD_DOUBT)
+
+
+def _doubted(rows: Array, doubt: float) -> Array:
+    spread: Array = (1 - doubt) * rows + doubt / rows.shape[1]
+    return spread
+
+
+def _weights(probabilities: Array, counts: Array) -> Array:
+    """(steps,): how much each step counts. Where letters come slowly, a flicker must last longer to be one."""
+    times = counts.cumsum() / RATE
+    first, last = np.searchsorted(times, [times - _PACE_REACH_S, times + _PACE_REACH_S])
+    onsets = np.diff(probabilities[:, :-1], axis=0, prepend=0).clip(0).sum(1)
+    seconds = (1 - probabilities[:, -1]) * counts / RATE
+    begun, spent = (np.append(0, values.cumsum()) for values in (onsets, seconds))
+    pace = (begun[last] - begun[first]) / (spent[last] - spent[first] + 1 / RATE)
+    weights: Array = (pace / _FULL_WEIGHT_PACE).clip(_LEAST_WEIGHT, 1)
+    return weights
+
+
+def _best_path(log_probabilities: Array, costs: Array) -> Array:
+    """(steps,): Viterbi's output at each step, where a change to an output has its cost. It starts from blank."""
+    scores = np.where(costs > 0, -np.inf, 0)
+    stays, leaders = np.empty(log_probabilities.shape, bool), []
+    for step, row in enumerate(log_probabilities):
+        leaders.append(scores.argmax())
+        changed = scores[leaders[-1]] - costs
+        stays[step] = scores >= changed
+        scores = np.maximum(scores, changed) + row
+    path = [scores.argmax()]
+    for step in range(len(leaders) - 1, 0, -1):
+        path.append(path[-1] if stays[step, path[-1]] else leaders[step])
+    return np.array(path[::-1])
