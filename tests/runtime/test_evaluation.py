@@ -126,7 +126,13 @@ def test_a_labelled_video_is_scored_as_a_kiosk_sees_it(tmp_path, shipped):
 
 @pytest.mark.parametrize(
     ("cells", "expected"),
-    [("1,5;2.25", (1.5, 2.25)), (";3", (0, 3)), ("2;", (2, math.inf)), ("1,240;9", "write seconds"), ("3;2", "after")],
+    [
+        ("1,5;2.25", (1.5, 2.25)),
+        (";3E+00", (0, 3)),
+        ("2;", (2, math.inf)),
+        ("1,240;9", "write seconds"),
+        ("3;2", "after"),
+    ],
 )
 def test_a_table_gives_a_sign_s_seconds_or_says_what_is_wrong(tmp_path, cells, expected):
     (tmp_path / "a.mp4").touch()

@@ -26,7 +26,7 @@ _COLUMNS = {
 _BOX_COLUMNS = _COLUMNS | dict(zip(("xmin", "ymin", "xmax", "ymax"), _EDGES, strict=True))
 _FILENAME, _UNLABELLED = "filename", "Unlabeled"
 _PIXELS = re.compile(r"(-?\d{1,6})(?:[.,](?:\d{1,2}|\d{4,}))?")  # 1,240 is ambiguous
-_SECONDS = re.compile(r"\d{1,6}(?:\.\d*|,\d{1,2}|,\d{4,})?|\.\d+|0,\d+")
+_SECONDS = re.compile(r"(?![1-9]\d{0,2},\d{3}$)(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?")  # not 1,240 either
 _AS_FLOAT = re.compile(r"^(\d+)[.,]0$")  # as pandas writes whole numbers in a column with gaps
 _FLAG = re.compile(r"([01])(?:[.,]0*)?")
 
