@@ -100,7 +100,7 @@ def uncalibrated(name: str) -> tuple[Manifest, dict[str, bytes]]:
     names = [gloss or None for gloss in saved["names"].tolist()]
     terms = data_set("wlasl100").terms["wlasl100"]
     manifest = Manifest(
-        recipe="dictionary", extractor="signs", preprocessing=Signs.settings, sign_language="ASL",
+        recipe="dictionary", extractor="signs", tracker="tuned", preprocessing=Signs.settings, sign_language="ASL",
         labels=sorted(set(names) - {None}), no_sign_output=True, thresholds=Calibration(),
         parameters=facts(name)["parameters"], accuracy=[], directions=NamedVectors.of(names, saved["directions"]),
         data=[DataCredit(origin, count, terms) for origin, count in facts(name)["clips"].items()],

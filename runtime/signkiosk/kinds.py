@@ -47,7 +47,7 @@ def _letter_reader(setup: ReaderSetup) -> Reader:
 
 
 _TRACKED_LETTERS = ModelKind(
-    perception=partial(HandPerception, held=True),
+    perception=HandPerception,
     reader=_letter_reader,
     predict_file=partial(predict_spelt, _letter_reader),
     tracks_hands=True,

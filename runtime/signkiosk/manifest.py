@@ -14,6 +14,7 @@ FORMAT = 2
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Label = Annotated[str, msgspec.Meta(min_length=1)]
 ExtractorName = Literal["pixels", "backbone", "handshape", "letters", "motion", "signs", "hand_crops"]
+TrackerName = Literal["original", "tuned"]
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -87,6 +88,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     recipe: str
     extractor: ExtractorName
     preprocessing: dict[str, float | str]
+    tracker: TrackerName = "original"
+    """Google's networks alone, or with the small hand network as well. It means nothing to a model without one."""
     sign_language: str
     labels: Annotated[list[Label], msgspec.Meta(min_length=1)]
     """In the order of the head's outputs."""
@@ -112,7 +115,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError("a label is listed twice")
         if not {label for pair in self.twins for label in pair} <= set(self.labels):
             raise ValueError("a twin is not one of the labels")
-        if self.extractor in ("letters", "signs", "hand_crops") or self.taught:
+        if self.extractor in ("letters", "signs", "hand_crops") or self.taught or self.tracker == "tuned":
             msgspec.structs.force_setattr(self, "format", 2)
         if not self.twins:
             msgspec.structs.force_setattr(self, "twins", known_twins(self.sign_language, self.labels))

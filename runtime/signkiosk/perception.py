@@ -12,14 +12,14 @@ import numpy as np
 from signkiosk.arrays import Array, Picture
 from signkiosk.sessions import Graphs
 from signkiosk.tracking import change, shapes
-from signkiosk.tracking.faces import REST_LINE
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.records import frame_record
 from signkiosk.tracking.roi import RotatedRoi
 from signkiosk.tracking.tracker import TrackedFrame, Tracker
 
-SURE_HAND = 0.92
+SURE_HAND = CONFIG.sure_presence
 """The presence over which a hand is no knee or ear that the tracker clings to."""
-LOWEST_LETTER, LOWEST_SIGN = REST_LINE, REST_LINE + 0.4
+LOWEST_LETTER, LOWEST_SIGN = CONFIG.waist_faces, CONFIG.lowest_sign_faces
 """In widths of the face below its centre. Some words are signed at the waist, but no letters."""
 
 _NEAR_FACE = 0.09  # of the frame's shorter side; a smaller face is passing by
@@ -96,8 +96,8 @@ def raised_hands(record: Array, lowest: float) -> Array:
 class HandPerception:
     """Landmark records from the tracker."""
 
-    def __init__(self, graphs: Graphs, *, held: bool = False) -> None:
-        self._tracker = Tracker(graphs, held=held)
+    def __init__(self, graphs: Graphs) -> None:
+        self._tracker = Tracker(graphs)
         self._face: RotatedRoi | None = None
 
     def perceive(self, picture: Picture, time: float) -> Perceived:

@@ -28,7 +28,7 @@ class Recogniser:
         self.manifest, graphs = read_model(path)
         self.kind = KINDS[self.manifest.extractor]
         extractor_class = EXTRACTORS[self.manifest.extractor]
-        if lacking := {HEAD, *extractor_class.graph_names} - set(graphs):
+        if lacking := {HEAD, *extractor_class.graphs_for(self.manifest.tracker)} - set(graphs):
             raise ModelError(path, f"lacks the graph {min(lacking)}; `signkiosk export` makes a whole model file")
         self._check_preprocessing(extractor_class.settings)
         self.graphs = Graphs(graphs, device, threads, source=str(path))
@@ -47,7 +47,7 @@ class Recogniser:
     @property
     def tracker_key(self) -> Hashable:
         """Equal for files that can read the same records: their trackers' graphs are the same."""
-        hashes = tuple(self.manifest.graphs[name] for name in self.extractor.graph_names)
+        hashes = tuple(self.manifest.graphs[name] for name in self.extractor.graphs_for(self.manifest.tracker))
         return self.kind.perception, self.kind.guide_box, hashes
 
     @property

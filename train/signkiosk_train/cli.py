@@ -1,5 +1,6 @@
 """`signkiosk check` and `signkiosk train`. They import the workstation's libraries only when they run."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,13 @@ _RECIPE = click.option(
 _FOLDS = click.option(
     "--folds", type=click.IntRange(0), default=5, show_default=True, help="0 trains the final model alone."
 )
+_TRACKER = click.option(
+    "--tracker",
+    type=click.Choice(["tuned", "original"]),
+    default="tuned",
+    show_default=True,
+    help="The tuned one is faster and sturdier. The original is Google's networks alone, free of non-commercial data.",
+)
 _JOBS = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Cores to use.  [default: all]")
 _SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster, not on local cores.")
 
@@ -23,6 +31,7 @@ _SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Work on this D
 @click.command()
 @options.data
 @_RECIPE
+@_TRACKER
 @_FOLDS
 @_JOBS
 @_SCHEDULER
@@ -32,6 +41,7 @@ def check(
     no_sign: tuple[Path, ...],
     glosses: int | None,
     recipe: str | None,
+    tracker: Literal["tuned", "original"],
     folds: int,
     jobs: int | None,
     scheduler: str | None,
@@ -44,7 +54,7 @@ def check(
     from signkiosk_train.workers import Workers
 
     found = read_data(data, no_sign, glosses)
-    chosen = choose_recipe(recipe, found)
+    chosen = replace(choose_recipe(recipe, found), tracker=tracker)
     surveyed = survey(found, chosen, Workers(jobs, scheduler))
     findings = surveyed.findings(folds)
     if as_json:
@@ -69,6 +79,7 @@ def check(
     metavar="FILE",
     help="Fine-tune the sign encoder of this words or dictionary file.  [default: start from nothing]",
 )
+@_TRACKER
 @_FOLDS
 @click.option(
     "--split",
@@ -96,6 +107,7 @@ def train(
     out: Path,
     recipe: str | None,
     start: Path | None,
+    tracker: Literal["tuned", "original"],
     folds: int,
     split: Literal["signer", "random", "official"] | None,
     epochs: int | None,
@@ -128,6 +140,7 @@ def train(
     if start and recipe:
         raise click.UsageError("give --recipe or --from, not both")
     chosen = with_overrides(tuned_recipe(start) if start else choose_recipe(recipe, found), overrides)
+    chosen = replace(chosen, tracker=tracker)
     outcome = training.train(
         found, chosen, out, folds=folds, split=split, epochs=epochs, seed=seed,
         stop_after=stop_after, workers=Workers(jobs, scheduler),

@@ -80,7 +80,7 @@ def cache_key(recipe: Recipe) -> str:
     """Changes with the networks and with any code that observing reaches. Recipes that observe alike share it."""
     functions = [Name.of(function) for function in _observing(recipe) if function]
     digest = hashlib.sha256(source_digest(functions + members(recipe.extractor, _OBSERVING)).encode())
-    for graph in pretrained_graphs(recipe.extractor.graph_names).values():
+    for graph in pretrained_graphs(recipe.graph_names).values():
         digest.update(graph)
     return digest.hexdigest()[:16]
 
@@ -92,7 +92,7 @@ def _with_absolute_path(sample: Sample) -> Sample:
 
 def _observe_chunk(recipe: Recipe, chunk: list[tuple[Sample, Path]]) -> dict[Sample, InputError]:
     faults = {}
-    extractor = _extractor(recipe.extractor)
+    extractor = _extractor(recipe.extractor, recipe.graph_names)
     observe, augment = _observing(recipe)
     for sample, file in chunk:
         try:
@@ -130,9 +130,9 @@ def _observe_picture(
 
 
 @cache
-def _extractor(kind: ExtractorClass) -> PictureExtractor | ClipExtractor:
+def _extractor(kind: ExtractorClass, graph_names: tuple[str, ...]) -> PictureExtractor | ClipExtractor:
     cv2.setNumThreads(1)  # each core has a process of its own
-    return kind(Graphs(pretrained_graphs(kind.graph_names), "cpu", threads=1))
+    return kind(Graphs(pretrained_graphs(graph_names), "cpu", threads=1))
 
 
 def _is_whole(file: Path) -> bool:

@@ -118,6 +118,7 @@ class Outcome:
             recipe=self.recipe.name,
             extractor=self.recipe.extractor_name,
             preprocessing=self.recipe.extractor.settings,
+            tracker=self.settings.tracker,
             sign_language=data.sign_language or "not stated",
             labels=self.settings.labels,
             no_sign_output=self._latest.logits.shape[1] > len(self.settings.labels),

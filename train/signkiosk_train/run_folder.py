@@ -10,6 +10,7 @@ import numpy as np
 from signkiosk import atomic
 from signkiosk.arrays import Array
 from signkiosk.errors import DataError
+from signkiosk.manifest import TrackerName
 from signkiosk.media.files import is_litter
 from signkiosk_train.recipes import RECIPES
 from signkiosk_train.recipes.recipe import Setting
@@ -34,6 +35,7 @@ class Settings(msgspec.Struct, kw_only=True):
     data_fingerprint: str
     hyperparameters: dict[str, Setting] = {}
     """Every setting that `--set` can change. Format 1 had the recipe's own, and did not list them."""
+    tracker: TrackerName = "original"
     code_fingerprint: str = ""
     """Of the code and pretrained networks that make the features, the batches and the network."""
 
@@ -82,7 +84,7 @@ def _changes(earlier: Settings, requested: Settings) -> list[str]:
     """What the earlier run had, wherever a user now asks for something else."""
     changes = [
         f"{name} {'unset' if getattr(earlier, name) is None else getattr(earlier, name)}"
-        for name in ("recipe", "split", "folds", "epochs", "seed")
+        for name in ("recipe", "split", "folds", "epochs", "seed", "tracker")
         if getattr(earlier, name) != getattr(requested, name)
     ]
     if earlier.recipe == requested.recipe:

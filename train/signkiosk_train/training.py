@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from signkiosk.datasets import DataSet
 from signkiosk.errors import DataError, UsageError
+from signkiosk.tracking.landmarks import SMALL
 from signkiosk_export.trained import FINAL
 from signkiosk_train import run_folder, splits
 from signkiosk_train.folds import Job
@@ -54,6 +55,7 @@ def train(
     settings = Settings(
         recipe=recipe.name, split=split, folds=folds, epochs=epochs, seed=seed, labels=labels,
         data_fingerprint=surveyed.fingerprint, hyperparameters=recipe.settings,
+        tracker=recipe.tracker if SMALL in recipe.graph_names else "original",
         code_fingerprint=_code_fingerprint(recipe),
     )  # fmt: skip
     earlier = run_folder.start_or_resume(run, settings)

@@ -13,8 +13,9 @@ from signkiosk import atomic
 from signkiosk.errors import SetupError
 from signkiosk.extractors import EXTRACTORS
 from signkiosk.manifest import Manifest
+from signkiosk.tracking.landmarks import FULL, SMALL
 from signkiosk_export.cache import cache_folder
-from signkiosk_export.pretrained import mobilenet, tracker
+from signkiosk_export.pretrained import mobilenet, small_hand, tracker
 
 _MAKERS: dict[str, ModuleType] = {name: maker for maker in (mobilenet, tracker) for name in maker.FILES}
 _FOLDER_VARIABLE = "SIGNKIOSK_WEIGHTS"
@@ -25,22 +26,25 @@ log = logging.getLogger(__name__)
 
 
 def pretrained_graphs(names: Iterable[str]) -> dict[str, bytes]:
-    graphs = {}
-    for name in names:
-        maker = _MAKERS[name]
-        cached = cache_folder() / "graphs" / f"{name}-{maker.FILES[name][1][:12]}-{_CONVERSION}.onnx"
-        if not cached.exists():
-            log.info("converting the %s network; this is done once", name)
-            atomic.write(cached, maker.convert(name, original(name)).SerializeToString())
-        graphs[name] = cached.read_bytes()
-    return graphs
+    """The ONNX graphs of those names."""
+    return {name: small_hand.build(_converted(FULL)) if name == SMALL else _converted(name) for name in names}
+
+
+def _converted(name: str) -> bytes:
+    maker = _MAKERS[name]
+    cached = cache_folder() / "graphs" / f"{name}-{maker.FILES[name][1][:12]}-{_CONVERSION}.onnx"
+    if not cached.exists():
+        log.info("converting the %s network; this is done once", name)
+        atomic.write(cached, maker.convert(name, original(name)).SerializeToString())
+    return cached.read_bytes()
 
 
 def with_pretrained(manifest: Manifest, graphs: dict[str, bytes]) -> tuple[Manifest, dict[str, bytes]]:
-    """A head's manifest and graphs, with the networks that its extractor runs and their notices."""
-    names = EXTRACTORS[manifest.extractor].graph_names
-    notices = sorted({_MAKERS[name].NOTICE for name in names})
-    return msgspec.structs.replace(manifest, notices=notices), graphs | pretrained_graphs(names)
+    """A head's manifest and graphs, with the networks that its extractor runs and their notices and terms."""
+    names = EXTRACTORS[manifest.extractor].graphs_for(manifest.tracker)
+    notices = sorted({small_hand.NOTICE if name == SMALL else _MAKERS[name].NOTICE for name in names})
+    data = [credit for credit in manifest.data if credit != small_hand.CREDIT] + [small_hand.CREDIT] * (SMALL in names)
+    return msgspec.structs.replace(manifest, notices=notices, data=data), graphs | pretrained_graphs(names)
 
 
 def original(name: str) -> Path:

@@ -7,10 +7,12 @@ from typing import ClassVar
 
 from signkiosk.arrays import Array, Box, Inputs, Picture
 from signkiosk.errors import InputError
+from signkiosk.manifest import TrackerName
 from signkiosk.media.clips import WHOLE, Frame, read_frames
 from signkiosk.media.pacing import Pacer
 from signkiosk.media.pictures import read_picture
 from signkiosk.sessions import Graphs
+from signkiosk.tracking.landmarks import FULL, SMALL
 
 
 class Extractor(ABC):
@@ -25,6 +27,11 @@ class Extractor(ABC):
 
     def __init__(self, graphs: Graphs) -> None:
         self.graphs = graphs
+
+    @classmethod
+    def graphs_for(cls, tracker: TrackerName) -> tuple[str, ...]:
+        """`graph_names`, and the small hand network if it tracks hands with the tuned tracker."""
+        return (*cls.graph_names, SMALL) if tracker == "tuned" and FULL in cls.graph_names else cls.graph_names
 
     @abstractmethod
     def observe_file(self, path: Path, box: Box | None = None, span: tuple[float, float] = WHOLE) -> Array: ...

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
-import numpy as np
-
 from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors.base import ClipExtractor
 from signkiosk.media.clips import Frame
 from signkiosk.preprocess import movements
-from signkiosk.tracking.records import frame_record
+from signkiosk.tracking.records import clip_records
 from signkiosk.tracking.tracker import Tracker
 
 
@@ -21,7 +19,7 @@ class Motion(ClipExtractor):
     def observe(self, frames: Iterable[Frame]) -> Array:
         """(frames,) of `FRAME`."""
         tracker = Tracker(self.graphs)
-        return np.stack([frame_record(tracker.track(*frame)) for frame in frames])
+        return clip_records([tracker.track(*frame) for frame in frames])
 
     @staticmethod
     def sees_hand(observation: Array) -> bool:

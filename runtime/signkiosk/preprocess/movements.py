@@ -9,7 +9,7 @@ import numpy as np
 
 from signkiosk.arrays import Array, Inputs
 from signkiosk.tracking import shapes
-from signkiosk.tracking.faces import REST_LINE
+from signkiosk.tracking.config import CONFIG
 
 STEPS = 20
 
@@ -120,7 +120,7 @@ def from_the_face(records: Array) -> Array:
 def signing_span(times: Array, movement: Movement) -> tuple[float, float]:
     """The seconds between the resting ends: hands are raised, and no longer as they were at the very ends."""
     heights = np.where(movement.present > 0, shapes.centre(movement.points)[..., 1], np.inf).min(1)
-    raised = np.flatnonzero(heights < max(REST_LINE, heights.min() + 0.4))
+    raised = np.flatnonzero(heights < max(CONFIG.waist_faces, heights.min() + 0.4))
     first, last = raised[0], raised[-1]
     tips = movement.points[first : last + 1, :, _TIPS, :2] * movement.present[first : last + 1, :, None, None]
     unlike_first, unlike_last = (np.flatnonzero(shapes.length(tips - end).max((1, 2)) > 0.15) for end in tips[[0, -1]])

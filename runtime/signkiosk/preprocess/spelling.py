@@ -6,7 +6,7 @@ import numpy as np
 
 from signkiosk.arrays import Array
 from signkiosk.tracking import shapes
-from signkiosk.tracking.faces import REST_LINE
+from signkiosk.tracking.config import CONFIG
 
 RATE = 20
 """Steps a second. At eight letters a second, a letter still has two or three."""
@@ -67,7 +67,7 @@ def is_raised(records: Array) -> Array:
     """(..., 2) from (...) of `FRAME`: which hands are seen, and not resting at the waist."""
     points, face = records["hands"]["points"], records["face"][..., None, :]
     near = shapes.size(points) > _LARGEST_HAND_IN_FACES * face[..., 2]
-    high = shapes.centre(points)[..., 1] < face[..., 1] + REST_LINE * face[..., 2]
+    high = shapes.centre(points)[..., 1] < face[..., 1] + CONFIG.waist_faces * face[..., 2]
     raised: Array = (records["hands"]["presence"] > 0) & (near | high)
     return raised
 

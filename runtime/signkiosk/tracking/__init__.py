@@ -1,1 +1,1 @@
-"""Find and follow hands. The networks are Google's; the pipeline around them is ours."""
+"""From pixels to hand landmarks. Read `tracker`, then `person`; `stills` searches a picture that has no history."""

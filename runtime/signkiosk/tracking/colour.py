@@ -1,14 +1,49 @@
 """The networks learnt from colour pictures in fair light. These bring other pictures nearer to that."""
 
+import math
+
 import cv2
 import numpy as np
 
 from signkiosk.arrays import Array, Picture
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.roi import RotatedRoi
 
 _SKIN = np.array([0.68, 0.78, 1.0])
-_USUAL_RED = 185
+_GREY_WEIGHTS = np.array([[0.6, 0.3, 0.1]])  # blue counts most: it is the usual glove, and the least part of skin
+_NOT_SKIN = 1.4
+_GAIN_STEP, _MAX_GAIN = 1.3, 8.0
 _LEVELS = np.arange(256)[:, None]
+
+
+class AutoGain:
+    """Amplifies a dim video. The gain changes seldom and in steps, as each change looks like motion."""
+
+    def __init__(self) -> None:
+        self._gain, self._time = 1.0, -math.inf
+
+    def apply(self, picture: Picture, time: float) -> Picture:
+        if time - self._time >= CONFIG.face_interval_s:
+            self._time = time
+            highlight = max(float(np.percentile(_sample(picture).max(1), 99)), 1)
+            gain = min(CONFIG.usual_highlight_levels / highlight, _MAX_GAIN) if highlight < CONFIG.dim_levels else 1
+            if not 1 / _GAIN_STEP < gain / self._gain < _GAIN_STEP:
+                self._gain = gain
+        if self._gain == 1:
+            return picture
+        return cv2.GaussianBlur(cv2.convertScaleAbs(picture, alpha=self._gain), (3, 3), 0)  # against amplified noise
+
+
+def recoloured(picture: Picture) -> Picture:
+    """Everything in the tint of skin, so that a gloved hand looks like a bare one."""
+    return cv2.transform(picture, _SKIN[:, None] * _GREY_WEIGHTS)
+
+
+def is_gloved(picture: Picture, hand: RotatedRoi) -> bool:
+    """Whether the palm is far bluer or greener than skin is in any light."""
+    left, top, right, bottom = hand.box(0.12, picture)
+    blue, green, red, _ = cv2.mean(picture[top:bottom, left:right])
+    return max(blue, green) > _NOT_SKIN * red
 
 
 def in_colour(picture: Picture) -> Picture:
@@ -31,7 +66,7 @@ def tone_for(picture: Picture, face: RotatedRoi) -> Array:
     """(256,) uint8: the curve that makes this face, and so its owner's hands, about as bright as is usual."""
     left, top, right, bottom = face.box(0.3, picture)
     red = np.clip(np.median(_sample(picture[top:bottom, left:right])[:, 2]), 20, 240)
-    gamma = np.clip(np.log(_USUAL_RED / 255) / np.log(red / 255), 0.45, 1.3)
+    gamma = np.clip(np.log(CONFIG.usual_face_levels / 255) / np.log(red / 255), 0.45, 1.3)
     curve: Array = 255 * (_LEVELS.ravel() / 255) ** gamma
     return curve.astype(np.uint8)
 

@@ -9,7 +9,7 @@ import numpy as np
 from signkiosk.arrays import Array, Box, Picture
 from signkiosk.media.scaling import resize
 from signkiosk.sessions import Graphs
-from signkiosk.tracking.colour import toned
+from signkiosk.tracking.colour import recoloured, toned
 
 _ANCHOR_LAYERS = ((8, 2), (16, 6))  # stride, and anchors in each cell
 _GRID = 32  # the palm network halves its input five times
@@ -36,6 +36,7 @@ def detect(
     within: Box | None = None,
     margin: int = 0,
     tone: Array | None = None,
+    recolour: bool = False,
 ) -> list[Detection]:
     """Best first. The part `within` the picture is scaled by `scale`, and given a black `margin` on each side."""
     left, top, right, bottom = within or (0, 0, picture.shape[1], picture.shape[0])
@@ -43,7 +44,8 @@ def detect(
     columns, rows = (_GRID * math.ceil((length + 2 * margin) / _GRID) for length in (width, height))
     x, y = (columns - width) // 2, (rows - height) // 2
     canvas = np.zeros((1, rows, columns, 3), np.uint8)
-    canvas[0, y : y + height, x : x + width] = toned(resize(picture[top:bottom, left:right], width, height), tone)
+    part = toned(resize(picture[top:bottom, left:right], width, height), tone)
+    canvas[0, y : y + height, x : x + width] = recoloured(part) if recolour else part
 
     offsets, logits = graphs.run(name, {"pixels": canvas})
     likely = np.flatnonzero(logits.ravel() > math.log(threshold / (1 - threshold)))

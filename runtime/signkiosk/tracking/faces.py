@@ -1,58 +1,78 @@
 """Who is in front of the camera, and whose a hand is."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from signkiosk.arrays import Picture
 from signkiosk.sessions import Graphs
+from signkiosk.tracking.colour import evened
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import detect
 from signkiosk.tracking.roi import RotatedRoi
 
-REST_LINE = 2.7
-"""A hand more than this many widths below the face's centre, about at the waist, is resting."""
-
-_GONE_LINE = 3.2  # below this, a hand is not worth following
-_THRESHOLD, _SURE, _DOUBT = 0.55, 0.8, 0.25
-_AS_NEAR = 0.72  # a face at least this large, against the largest, may be the signer's
-_SMALLEST_PALM = 0.33  # in widths of its owner's face
-_LARGEST_HAND = 3.6  # its region, in widths of a face; about 1.6 is usual
-_REACH = 4.0  # widths of the face, sideways
+_COARSE, _FINE = 160, 416  # the side of a square with as many pixels as the detector gets
+_NEARBY, _NEARBY_LOOK = 2.0, 63  # widths of a known face, and the pixels that they get
+_SMALLEST_TRUSTED = 24  # of the detector's pixels across a face
 
 
-def find_faces(graphs: Graphs, picture: Picture) -> tuple[list[RotatedRoi], bool]:
-    """Largest first, and whether that one is surely a face: flowers and treetops can pass for a doubtful one.
+class Face(NamedTuple):
+    roi: RotatedRoi
+    score: float
 
-    The network knows faces from about 20 of its pixels up, so it may look twice.
-    """
+    @property
+    def is_sure(self) -> bool:
+        return self.score > CONFIG.sure_face_score
+
+
+def find_faces(graphs: Graphs, picture: Picture, *, closely: bool = False) -> list[Face]:
+    """Largest first. The network knows faces from about 20 of its pixels up, so it looks `closely` if in doubt."""
     typical = math.sqrt(picture.shape[0] * picture.shape[1])
-    found = detect(graphs, "face", picture, min(160 / typical, 2), _THRESHOLD)
-    if typical > 200 and not (found and found[0].score > _SURE):  # from afar, a whole body can pass for a face
-        closer = detect(graphs, "face", picture, min(416 / typical, 1), _THRESHOLD)
-        found = max(found, closer, key=lambda faces: faces[0].score if faces else 0)
-    likely = sorted((face for face in found if face.score > found[0].score - _DOUBT), key=lambda face: -face.side)
-    return [RotatedRoi(face.x, face.y, face.side) for face in likely], bool(likely and likely[0].score > _SURE)
+
+    def look(shown: Picture, scale: float) -> list[Face]:
+        found = detect(graphs, "face", shown, scale, CONFIG.face_score)
+        return [Face(RotatedRoi(face.x, face.y, face.side), face.score) for face in found]
+
+    faces = look(picture, scale := min(_COARSE / typical, 2))
+    # From afar, a head with its shoulders can pass for a face.
+    trusted = [face for face in faces if face.is_sure and face.roi.side * scale > _SMALLEST_TRUSTED]
+    if typical > 200 and (closely or not faces or trusted != faces):
+        closer = look(picture, min(_FINE / typical, 1))
+        faces = trusted if closer else faces
+        faces += [face for face in closer if all(face.roi.distance(other.roi) > 1 for other in faces)]
+    if closely and not faces:  # against the light
+        faces = look(evened(picture, lift=0.4), min(_FINE / 2 / typical, 1))
+    best = max((face.score for face in faces), default=0)
+    likely = [face for face in faces if face.score > best - CONFIG.rival_face_margin]
+    return sorted(likely, key=lambda face: -face.roi.side)
 
 
-def nearest_faces(faces: list[RotatedRoi]) -> list[RotatedRoi]:
-    return [face for face in faces if face.side >= _AS_NEAR * faces[0].side]
+def find_face_again(graphs: Graphs, picture: Picture, known: RotatedRoi) -> list[Face]:
+    """The sure face that is about where a `known` one was, if any. This costs a sixth of a search."""
+    box, scale = known.box(_NEARBY / 2, picture), _NEARBY_LOOK / (_NEARBY * known.side)
+    found = detect(graphs, "face", picture, scale, CONFIG.sure_face_score, within=box)
+    return [Face(RotatedRoi(face.x, face.y, face.side), face.score) for face in found[:1]]
 
 
 def face_too_small(hand: RotatedRoi, face: RotatedRoi) -> bool:
     """Such a face is far behind the hand, or is a fingertip, and says nothing about where hands rest or reach."""
-    return hand.side > _LARGEST_HAND * face.side
+    return hand.side > CONFIG.largest_hand_faces * face.side
 
 
-def is_lowered(hand: RotatedRoi, face: RotatedRoi | None) -> bool:
-    return face is not None and hand.y > face.y + _GONE_LINE * face.side and not face_too_small(hand, face)
+def is_below(hand: RotatedRoi, face: RotatedRoi | None, line: float) -> bool:
+    """Whether the hand is more than `line` widths of the face below it."""
+    return face is not None and hand.y > face.y + line * face.side and not face_too_small(hand, face)
 
 
-def owner(palm: RotatedRoi, faces: list[RotatedRoi]) -> RotatedRoi | None:
+def assignment_cost(palm: RotatedRoi, face: RotatedRoi) -> float:
+    """How badly a palm fits a face by place and size. Infinite if it cannot be that person's."""
+    sideways = abs(palm.x - face.x) / max(face.side, palm.side)
+    if sideways > CONFIG.reach_faces or palm.side < CONFIG.smallest_palm_faces * face.side:
+        return math.inf
+    return sideways / 2 + abs(math.log(palm.side / (CONFIG.usual_palm_faces * face.side)))
+
+
+def owner(palm: RotatedRoi, faces: Sequence[RotatedRoi]) -> RotatedRoi | None:
     """The face that a palm most likely belongs to, if any could."""
-
-    def assignment_cost(face: RotatedRoi) -> float:
-        sideways = abs(palm.x - face.x) / max(face.side, palm.side)
-        if sideways > _REACH or palm.side < _SMALLEST_PALM * face.side:
-            return math.inf
-        return sideways / 2 + abs(math.log(palm.side / (0.8 * face.side)))
-
-    best = min(faces, key=assignment_cost, default=None)
-    return best if best and assignment_cost(best) < math.inf else None
+    best = min(faces, key=lambda face: assignment_cost(palm, face), default=None)
+    return best if best and assignment_cost(palm, best) < math.inf else None

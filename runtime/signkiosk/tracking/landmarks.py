@@ -1,4 +1,4 @@
-"""The 21 landmarks of one hand, from a region that holds it.
+"""The 21 landmarks of one hand, from a region of interest that holds it.
 
 Landmark 0 is the wrist. Then come four for each finger from the thumb on, from its base to its tip.
 """
@@ -12,20 +12,30 @@ import numpy as np
 from signkiosk.arrays import Array, Picture
 from signkiosk.sessions import Graphs
 from signkiosk.tracking import shapes
-from signkiosk.tracking.colour import toned
+from signkiosk.tracking.colour import is_gloved, recoloured, toned
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection
 from signkiosk.tracking.roi import RotatedRoi, angle_of, warp_crop
 
-SIZE = 224
+FULL, SMALL = "hand", "hand_small"
+"""The graphs' names. A model on Google's networks alone has only the full one."""
+CROP_SIZES = {FULL: 224, SMALL: 128}
+OUTPUT_SIZE = 224
+"""Both networks give landmarks in pixels of a crop of this size."""
 EMBEDDING_WIDTH = 512
 
-_MIDDLE = (SIZE / 2, SIZE / 2, 0)
+_CROP_CENTRE = np.array([OUTPUT_SIZE / 2, OUTPUT_SIZE / 2, 0], np.float32)
 _STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # no fingertips, which would make the region pulse
-_SAME_HAND = 0.085
+_WORTH_A_SECOND_LOOK = 0.1  # presence
+_POOR_FIT, _AT_THE_EDGE = 0.8, 2.0  # of `roi_error`
+_WIDER = 1.15
+_WORSE = 0.1  # a drop in presence that shows that the first look was the better one
 
 
 @dataclass(frozen=True, eq=False)
 class Hand:
+    """One hand in one picture."""
+
     points: Array
     """(21, 3) in pixels of the picture. Depth is from the wrist, and grows away from the camera."""
     world: Array
@@ -45,16 +55,27 @@ class Hand:
         turn = RotatedRoi(0, 0, 0, angle).turn
         upright = flat[_STEADY] @ turn.T
         low, high = upright.min(0), upright.max(0)
-        x, y = ((low + high) / 2 - (0, 0.1 * (high - low)[1])) @ turn
-        return RotatedRoi(x, y, max(2 * (high - low).max(), 1.0), angle)
+        x, y = (((low + high) / 2 - (0, 0.1 * (high - low)[1])) @ turn).tolist()
+        return RotatedRoi(x, y, max(2 * float((high - low).max()), 1.0), angle)
 
-    def gap(self, other: "Hand") -> float:
+    @property
+    def is_sure(self) -> bool:
+        return self.presence > CONFIG.sure_presence
+
+    def distance(self, other: "Hand") -> float:
         """The mean distance between their landmarks, in sides of the larger region."""
-        pixels = np.linalg.norm(self.points[:, :2] - other.points[:, :2], axis=1).mean()
+        pixels = np.hypot(*(self.points - other.points).T[:2]).mean()
         return float(pixels / max(self.roi.side, other.roi.side))
 
     def is_same(self, other: "Hand") -> bool:
-        return self.gap(other) < _SAME_HAND
+        return self.distance(other) < CONFIG.same_hand_rois
+
+    def is_worse_than(self, other: "Hand") -> bool:
+        return self.presence < other.presence - _WORSE
+
+    def confirms(self, other: "Hand") -> bool:
+        """Whether two looks at a hand say the same."""
+        return self.distance(other) < CONFIG.agreement_rois and abs(self.handedness - other.handedness) < 0.5
 
     def averaged(self, other: "Hand") -> "Hand":
         points, world = (self.points + other.points) / 2, (self.world + other.world) / 2
@@ -74,34 +95,84 @@ def around_palm(palm: Detection) -> RotatedRoi:
     )
 
 
-def locate(graphs: Graphs, picture: Picture, region: RotatedRoi, *, tone: Array | None = None) -> Hand:
-    pixels = toned(warp_crop(picture, region, SIZE), tone)
-    points, presence, right, world, *embedding = graphs.run("hand", {"pixels": pixels[None]})
-    return _placed(
-        region, points.reshape(21, 3) - _MIDDLE, world.reshape(21, 3), presence.item(), right.item(), embedding
+def fastest_network(graphs: Graphs) -> str:
+    return SMALL if SMALL in graphs else FULL
+
+
+def locate(
+    graphs: Graphs,
+    network: str,
+    picture: Picture,
+    roi: RotatedRoi,
+    *,
+    tone: Array | None = None,
+    mirrored: bool = False,
+) -> Hand:
+    """One run of a network. In the `mirrored` crop it makes other errors."""
+    crop = toned(warp_crop(picture, roi, CROP_SIZES[network]), tone)
+    pixels = cv2.flip(crop, 1) if mirrored else crop
+    points, presence, handedness, world, *embedding = graphs.run(network, {"pixels": pixels[None]})
+    axes = np.eye(3, dtype=np.float32)
+    axes[:2, :2] = roi.turn
+    if mirrored:
+        axes[0], handedness = -axes[0], 1 - handedness
+    centre = np.array([roi.x, roi.y, 0], np.float32)
+    return Hand(
+        points=(points.reshape(21, 3) - _CROP_CENTRE) @ axes * np.float32(roi.side / OUTPUT_SIZE) + centre,
+        world=world.reshape(21, 3) @ axes,
+        presence=presence.item(),
+        handedness=handedness.item(),
+        embedding=embedding[0][0] if embedding else np.zeros(EMBEDDING_WIDTH, np.float32),
     )
 
 
-def locate_mirrored(graphs: Graphs, picture: Picture, region: RotatedRoi) -> Hand:
-    """`locate`, by way of the region's mirror image, in which the network makes other errors."""
-    pixels = cv2.flip(warp_crop(picture, region, SIZE), 1)
-    points, presence, right, world, *embedding = graphs.run("hand", {"pixels": pixels[None]})
-    points = (points.reshape(21, 3) - _MIDDLE) * shapes.MIRROR
-    return _placed(region, points, world.reshape(21, 3) * shapes.MIRROR, presence.item(), 1 - right.item(), embedding)
+def follow_landmarks(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | None = None) -> Hand:
+    """Quick landmarks, for each frame. The full network settles the small one's doubts, as over a forearm."""
+    hand = _fit_roi(graphs, picture, roi, tone, _AT_THE_EDGE)
+    if SMALL in graphs and CONFIG.follow_presence < hand.presence < CONFIG.doubtful_presence:
+        return locate(graphs, FULL, picture, hand.roi, tone=tone)
+    return hand
 
 
-def _placed(
-    region: RotatedRoi, points: Array, world: Array, presence: float, right: float, embedding: list[Array]
-) -> Hand:
-    """From the network's pixels about the region's middle, and along its axes."""
-    points = points * (region.side / SIZE)
-    points[:, :2] = points[:, :2] @ region.turn + (region.x, region.y)
-    world[:, :2] = world[:, :2] @ region.turn
-    return Hand(points, world, presence, right, embedding[0][0] if embedding else np.zeros(EMBEDDING_WIDTH))
+def _fit_roi(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | None, tolerance: float) -> Hand:
+    """Locate a hand with the fastest network, and again from its own landmarks if `roi_error` is over `tolerance`."""
+    network = fastest_network(graphs)
+    hand = locate(graphs, network, picture, roi, tone=tone)
+    if hand.presence > _WORTH_A_SECOND_LOOK and roi_error(roi, hand) > tolerance:
+        again = locate(graphs, network, picture, hand.roi, tone=tone)
+        return hand if again.is_worse_than(hand) else again
+    return hand
+
+
+def refine_landmarks(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | None = None) -> Hand:
+    """The most precise landmarks, for a pose that decides a letter: the full network's, in a region that fits.
+
+    The small network's stand where the full one is less sure, or differs over a glove. Over a bare hand a third
+    look settles a difference. With no small network the full one looks twice, the second time in a mirror,
+    and looks that agree are averaged.
+    """
+    first = _fit_roi(graphs, picture, roi, tone, _POOR_FIT)
+    if first.presence < _WORTH_A_SECOND_LOOK:
+        return first
+    twice = SMALL not in graphs
+    last = locate(graphs, FULL, picture, first.roi, tone=tone, mirrored=twice)
+    if last.is_worse_than(first):
+        return first
+    if twice:
+        return last.averaged(first) if first.is_sure and last.confirms(first) else last
+    if first.presence < CONFIG.follow_presence:  # only the small network has been shown faces and ears
+        return first
+    if last.confirms(first):
+        return last
+    if is_gloved(picture, first.roi):
+        return first
+    wider = first.roi._replace(side=_WIDER * first.roi.side)
+    other = locate(graphs, FULL, recoloured(toned(picture, tone)), wider, mirrored=True)
+    return last if other.is_worse_than(last) else min(last, other, key=first.distance)
 
 
 def roi_error(used: RotatedRoi, hand: Hand) -> float:
-    """How far the region that was looked at is from the one that the hand asks for. Over 1, look again."""
-    wanted = hand.roi
-    turned = abs((wanted.angle - used.angle + np.pi) % (2 * np.pi) - np.pi)
-    return float(max(used.distance(wanted) / 0.12, abs(np.log(used.side / wanted.side)) / 0.3, turned / 0.5))
+    """How far the region that was looked at is from the one that the hand asks for. Under 1 is a good fit."""
+    ideal = hand.roi
+    turned = abs((ideal.angle - used.angle + np.pi) % (2 * np.pi) - np.pi)
+    return float(max(used.distance(ideal) / 0.12, abs(np.log(used.side / ideal.side)) / 0.3, turned / 0.5))

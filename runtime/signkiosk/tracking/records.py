@@ -1,6 +1,7 @@
 """What the tracker saw, as NumPy records, which can be cached and worked on many at a time."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -22,6 +23,8 @@ HAND = np.dtype(
 FRAME = np.dtype([("time", "f8"), ("face", "f4", 3), ("identities", "i8", 2), ("hands", HAND, 2)])
 """`face` is x, y and width in pixels, or zeros."""
 
+_MERELY_SEEN = 1e-3  # the prominence that a still hand counts as
+
 
 def hand_records(hands: Iterable[Hand]) -> Array:
     """(2,) of `HAND`."""
@@ -31,7 +34,18 @@ def hand_records(hands: Iterable[Hand]) -> Array:
     return records
 
 
+def clip_records(frames: Sequence[TrackedFrame]) -> Array:
+    """(frames,) of `FRAME`, of the person who signed most prominently. Frames that showed anybody else are empty."""
+    totals: defaultdict[int, float] = defaultdict(float)
+    for frame in frames:
+        totals[frame.person] += (frame.prominence + _MERELY_SEEN) * bool(frame.hands)
+    signer = max(totals, key=totals.__getitem__)
+    own = (frame if frame.person == signer else frame._replace(hands={}, face=None) for frame in frames)
+    return np.stack([frame_record(frame) for frame in own])
+
+
 def frame_record(tracked: TrackedFrame) -> Array:
+    """One `FRAME`."""
     face = tracked.face[:3] if tracked.face else (0, 0, 0)
     identities = [*tracked.hands, -1, -1][:2]
     return np.array((tracked.time, face, identities, hand_records(tracked.hands.values())), FRAME)

@@ -1,4 +1,4 @@
-"""Turned squares of a picture, and the pixels in them."""
+"""Regions of interest, which are rotated squares of a picture, and the pixels in them."""
 
 import math
 from typing import NamedTuple
@@ -39,12 +39,12 @@ def angle_of(direction: Array) -> float:
     return math.atan2(direction[0], -direction[1])
 
 
-def warp_crop(picture: Picture, region: RotatedRoi, size: int) -> Picture:
+def warp_crop(picture: Picture, roi: RotatedRoi, size: int) -> Picture:
     """(size, size, 3): the region, upright. Past the picture's edge it is black."""
-    centre, step = np.array([region.x, region.y]), region.side / size
-    linear = region.turn.T * step
+    centre, step = np.array([roi.x, roi.y]), roi.side / size
+    linear = roi.turn.T * step
     if step > 1.8:  # a warp alone would skip pixels, so shrink the part that is needed first
-        left, top, right, bottom = region.box(0.72, picture)
+        left, top, right, bottom = roi.box(0.72, picture)
         part = picture[top:bottom, left:right]
         picture = resize(part, math.ceil(part.shape[1] / step), math.ceil(part.shape[0] / step))
         shrink = np.divide(picture.shape[1::-1], part.shape[1::-1])

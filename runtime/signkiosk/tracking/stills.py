@@ -1,20 +1,22 @@
-"""Find the hands in one picture, looking harder only when the first look fails."""
+"""Find the nearest person's hands in one picture, looking harder only when the first look fails."""
 
 from collections.abc import Iterator
 
-from signkiosk.arrays import Picture
+from signkiosk.arrays import Array, Picture
 from signkiosk.sessions import Graphs
-from signkiosk.tracking.colour import evened, in_colour
+from signkiosk.tracking.colour import evened, in_colour, recoloured
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection, detect
-from signkiosk.tracking.landmarks import Hand, around_palm, locate, locate_mirrored, roi_error
+from signkiosk.tracking.faces import assignment_cost, find_faces
+from signkiosk.tracking.landmarks import Hand, around_palm, refine_landmarks
 from signkiosk.tracking.roi import RotatedRoi
 
-_PALM_THRESHOLD = 0.2  # low, as the landmark network has the last word
-_PRESENT, _SURE = 0.6, 0.93
-_TOLERANCES = (0.45, 0.8)  # of the roi_error after the first pass, and after the second
-_AGREEMENT = 0.035  # of the gap between two looks
-_SMALLEST = 40  # pixels across a hand's region; under that its fingers cannot be told apart
-_BYSTANDER = 0.5  # a hand this much smaller than the largest is somebody else's
+_FIRST_LOOK = 128  # pixels along the longer side
+_CLEAR_PALM = 0.5
+_PALMS_A_LOOK = 3
+_PALM_IN_ROI = 0.42
+_ALWAYS_ANOTHER_S = 0.5  # a hand this much smaller than another is somebody else's, wherever it is
+_APART_ROIS = 1.5
 
 
 def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
@@ -22,74 +24,84 @@ def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
     picture = in_colour(picture)
     hands: list[Hand] = []
     for shown, palms in _looks(graphs, picture):
-        for palm in palms[:3]:
-            region, sure = around_palm(palm), [hand for hand in hands if hand.presence > _SURE]
-            if region.side >= _SMALLEST and len(sure) < 2 and not any(hand.covers(palm) for hand in sure):
-                hand = refine_landmarks(graphs, shown, region)
-                if hand.presence > (_PRESENT if palm.score > 0.5 else _SURE):
+        for palm in palms[:_PALMS_A_LOOK]:
+            roi, sure = around_palm(palm), [hand for hand in hands if hand.is_sure]
+            if roi.side >= CONFIG.smallest_hand_px and len(sure) < 2 and not any(hand.covers(palm) for hand in sure):
+                hand = refine_landmarks(graphs, shown, roi)
+                if hand.is_sure or (palm.score > _CLEAR_PALM and hand.presence > CONFIG.new_presence):
                     hands.append(hand)
-        if any(hand.presence > _SURE for hand in hands):
+        if any(hand.is_sure for hand in hands):
             break
-    else:  # a hand so close that its palm has no outline
-        height, width = picture.shape[:2]
-        hand = refine_landmarks(graphs, picture, RotatedRoi(width / 2, height / 2, 1.3 * max(width, height)))
-        if hand.presence > _SURE:
-            hands.append(hand)
-    return _distinct([hand for hand in hands if hand.roi.side >= _SMALLEST])
+    else:
+        hands += find_close_up(graphs, picture)
+    hands = _distinct([hand for hand in hands if hand.roi.side >= CONFIG.smallest_hand_px])
+    if not any(hand.is_sure for hand in hands):
+        hands = [hand for hand in hands if not _is_a_face(graphs, picture, hand)]
+    return hands[:1] if len(hands) == 2 and _are_two_people_s(graphs, picture, *hands) else hands
 
 
-def find_again(graphs: Graphs, picture: Picture, known: Hand) -> Hand:
+def find_close_up(graphs: Graphs, picture: Picture) -> list[Hand]:
+    """The hand that fills the picture, so that its palm has no outline, if there is one."""
+    height, width = picture.shape[:2]
+    hand = refine_landmarks(graphs, picture, RotatedRoi(width / 2, height / 2, 1.3 * max(width, height)))
+    return [hand] if hand.is_sure else []
+
+
+def find_again(graphs: Graphs, picture: Picture, known: Hand, tone: Array | None = None) -> Hand:
     """From its palm, if that shows. A region that follows a hand can close round a fist and lose a raised finger."""
-    box = known.roi.box(1.1, picture)
-    palms = detect(graphs, "palm", picture, 128 / (2.2 * known.roi.side), _PALM_THRESHOLD, within=box)
-    region = next((around_palm(palm) for palm in palms if known.covers(palm)), known.roi)
-    return refine_landmarks(graphs, picture, region)
-
-
-def refine_landmarks(graphs: Graphs, picture: Picture, region: RotatedRoi) -> Hand:
-    """Locate a hand, and again from its own landmarks while the region fits it badly.
-
-    Every other look is in a mirror, and two sure looks that agree are averaged.
-    """
-    best = hand = locate(graphs, picture, region)
-    for tolerance, look in zip(_TOLERANCES, (locate_mirrored, locate), strict=True):
-        if hand.presence < 0.05 or (roi_error(region, hand) < tolerance and hand.presence > _SURE):
-            break
-        region = hand.roi
-        again = look(graphs, picture, region)
-        if again.presence < hand.presence - 0.1:
-            break
-        agree = hand.presence > _SURE and hand.gap(again) < _AGREEMENT and abs(hand.handedness - again.handedness) < 0.5
-        best, hand = again.averaged(hand) if agree else again, again
-    return best
+    scale, box = 128 / (2.2 * known.roi.side), known.roi.box(1.1, picture)
+    palms = detect(graphs, "palm", picture, scale, CONFIG.doubtful_palm_score, within=box, tone=tone)
+    roi = next((around_palm(palm) for palm in palms if known.covers(palm)), known.roi)
+    return refine_landmarks(graphs, picture, roi, tone)
 
 
 def _looks(graphs: Graphs, picture: Picture) -> Iterator[tuple[Picture, list[Detection]]]:
+    """The picture as each look shows it, and the palms in it."""
     longest = max(picture.shape[:2])
 
-    def look(shown: Picture, length: int, margin: int = 0) -> tuple[Picture, list[Detection]]:
-        return shown, detect(graphs, "palm", shown, length / longest, _PALM_THRESHOLD, margin=margin)
+    def palms(shown: Picture, length: int, margin: int = 0) -> list[Detection]:
+        return detect(graphs, "palm", shown, length / longest, CONFIG.doubtful_palm_score, margin=margin)
 
-    yield look(picture, 192)
-    yield look(picture, 96, margin=32)  # a hand that fills the picture
-    if longest > 400:  # a small hand
-        yield look(picture, 416)
-    yield look(evened(picture), 128, margin=16)
-    yield look(evened(picture, lift=0.55), 256)  # dark skin, or a hand against the light
+    yield picture, palms(picture, _FIRST_LOOK)
+    yield picture, palms(picture, 96, margin=32)  # a hand that fills the picture
+    yield picture, palms(picture, 416 if longest > 400 else 224)  # a small hand
+    yield (even := evened(picture)), palms(even, 128, margin=16)
+    yield (lifted := evened(picture, lift=0.55)), palms(lifted, 256)  # dark skin, or a hand against the light
+    yield (skin := recoloured(picture)), palms(skin, 192)  # a glove
     if longest > 1200:
-        yield look(picture, 832)
+        yield picture, palms(picture, 832)
 
 
 def _distinct(hands: list[Hand]) -> list[Hand]:
-    """Without second records of one hand, curled fingers taken for a small hand, and far-off hands."""
+    """The two surest, largest first, without second finds of one hand or curled fingers taken for a small hand."""
 
     def is_part(hand: Hand, of: Hand) -> bool:
-        return hand.roi.side < 0.8 * of.roi.side and hand.roi.distance(of.roi) < 0.33
+        as_sure = of.is_sure or of.presence > hand.presence
+        return as_sure and hand.roi.side < 0.8 * of.roi.side and hand.roi.distance(of.roi) < 0.33
 
     kept: list[Hand] = []
     for hand in sorted(hands, key=lambda hand: -hand.presence):
-        whole = not any(is_part(hand, other) for other in hands if other.presence > min(hand.presence, _SURE))
-        if whole and not any(hand.is_same(other) for other in kept):
+        if not any(is_part(hand, other) for other in hands) and not any(hand.is_same(other) for other in kept):
             kept.append(hand)
-    kept = sorted(kept[:2], key=lambda hand: -hand.roi.side)
-    return [hand for hand in kept if hand.roi.side > _BYSTANDER * kept[0].roi.side]
+    return sorted(kept[:2], key=lambda hand: -hand.roi.side)
+
+
+def _is_a_face(graphs: Graphs, picture: Picture, hand: Hand) -> bool:
+    """Whether a doubtful hand lies on a face, its ears or its neck."""
+    return any(face.is_sure and face.roi.distance(hand.roi) < 0.7 for face in find_faces(graphs, picture))
+
+
+def _are_two_people_s(graphs: Graphs, picture: Picture, larger: Hand, smaller: Hand) -> bool:
+    """Whether the smaller hand belongs to somebody further off."""
+    ratio = smaller.roi.side / larger.roi.side
+    if ratio < _ALWAYS_ANOTHER_S:
+        return True
+    if larger.roi.distance(smaller.roi) < _APART_ROIS:
+        return False
+    faces = [face.roi for face in find_faces(graphs, picture)]
+    palms = [hand.roi._replace(side=_PALM_IN_ROI * hand.roi.side) for hand in (larger, smaller)]
+    costs = [[assignment_cost(palm, face) for face in faces] for palm in palms]
+    if len(faces) > 1 and costs[0].index(min(costs[0])) != costs[1].index(min(costs[1])):
+        return True
+    # A signer's own idle hand can lie nearer to the camera, but then it is the one that fits the face less well.
+    return ratio < CONFIG.as_near_ratio and min(costs[0], default=0) <= min(costs[1], default=0)

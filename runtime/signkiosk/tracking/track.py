@@ -1,53 +1,62 @@
 """One followed hand."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from signkiosk.arrays import Array, Picture
+from signkiosk.arrays import Picture
 from signkiosk.tracking import change, flow
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.landmarks import Hand, roi_error
 from signkiosk.tracking.roi import RotatedRoi
 
-_SURE = 0.9
+_MOMENTUM, _LONGEST_GUESS_S = 0.6, 0.15
 
 
-@dataclass
 class Track:
-    identity: int
-    hand: Hand
-    time: float
-    velocity: Array
-    patch: Picture
-    """The hand's region, tiny, as it was when the landmarks were found."""
-    surroundings: Array
-    """For optical flow, as they were when the hand last moved."""
-    refined: bool = False
-    """Whether the landmarks came from a region that earlier landmarks chose, which makes them precise."""
-    propagated: bool = False
-    """Whether they were only shifted along with the hand, since they were found."""
-    examined: Picture | None = None
-    """The hand's patch when it was last looked at afresh, as in a still picture."""
+    """A hand, where it is heading, and how it looked when its landmarks were last found."""
 
-    def expected(self, picture: Picture, time: float) -> RotatedRoi:
-        region, guess = self.hand.roi, 0.6 * self.velocity * min(time - self.time, 0.15)
-        x, y = flow.shift(self.surroundings, picture, self.hand, guess) + region[:2]
-        return region._replace(x=x, y=y)
-
-    def move(self, hand: Hand, picture: Picture, time: float) -> None:
-        self.refined, self.propagated = roi_error(self.hand.roi, hand) < 1, False
+    def __init__(self, identity: int, hand: Hand, picture: Picture, time: float) -> None:
+        self.identity, self.hand, self.time = identity, hand, time
         self.patch = change.patch(picture, hand.roi)
-        self._become(hand, picture, time)
+        self.refined = False
+        """Whether the landmarks came from a region that earlier landmarks chose, which makes them precise."""
+        self.examined: Picture | None = None
+        """The patch when the hand was last found afresh, as in a still picture."""
+        self.still_since = time
+        self._velocity = np.zeros(2)
+        self._surroundings = flow.surroundings(picture, hand)
+        self._propagated = False
+
+    def expected_roi(self, picture: Picture, time: float) -> RotatedRoi:
+        """Where optical flow says that the hand has gone."""
+        roi = self.hand.roi
+        guess = _MOMENTUM * self._velocity * min(time - self.time, _LONGEST_GUESS_S)
+        right, down = flow.shift(self._surroundings, picture, self.hand, guess).tolist()
+        return roi._replace(x=roi.x + right, y=roi.y + down)
+
+    def keep(self, time: float) -> None:
+        """The hand is as it was."""
+        self.time, self._velocity = time, np.zeros(2)
+
+    def update(self, hand: Hand, picture: Picture, time: float) -> None:
+        """The hand's landmarks were found anew."""
+        self.refined, self._propagated = roi_error(self.hand.roi, hand) < 1, False
+        self.patch = change.patch(picture, hand.roi)
+        self._move(hand, picture, time)
 
     def propagate_by_flow(self, to: RotatedRoi, picture: Picture, time: float) -> bool:
         """Shift the landmarks with a hand that has kept its shape, but not twice in a row. Returns whether it did."""
-        trusted = self.refined and not self.propagated and self.hand.presence > _SURE
+        trusted = self.refined and self.hand.is_sure and not self._propagated
         if not (trusted and change.is_alike(self.patch, picture, to)):
             return False
-        self.propagated, shift = True, np.array([to.x - self.hand.roi.x, to.y - self.hand.roi.y, 0], np.float32)
-        self._become(replace(self.hand, points=self.hand.points + shift), picture, time)
+        self._propagated = True
+        shift = np.array([to.x - self.hand.roi.x, to.y - self.hand.roi.y, 0], np.float32)
+        self._move(replace(self.hand, points=self.hand.points + shift), picture, time)
         return True
 
-    def _become(self, hand: Hand, picture: Picture, time: float) -> None:
-        self.velocity = np.subtract(hand.roi[:2], self.hand.roi[:2]) / max(time - self.time, 1e-3)
-        self.hand, self.time, self.surroundings = hand, time, flow.surroundings(picture, hand)
+    def _move(self, hand: Hand, picture: Picture, time: float) -> None:
+        self._velocity = np.subtract(hand.roi[:2], self.hand.roi[:2]) / max(time - self.time, 1e-3)
+        if hand.distance(self.hand) > CONFIG.agreement_rois / 2:
+            self.still_since = time
+        self.hand, self.time, self._surroundings = hand, time, flow.surroundings(picture, hand)

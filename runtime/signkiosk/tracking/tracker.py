@@ -1,169 +1,146 @@
-"""Follow one signer's hands from frame to frame.
+"""Follow the signer's hands from frame to frame.
 
-A followed hand costs one run of the landmark network a frame, half as many while it keeps its shape, and none
-while it keeps still. The palm detector runs only while a hand is missing.
+A followed hand costs one run of the landmark network a frame, and none while it keeps still. The palm detector
+runs only while a hand is missing, and only where the picture has changed.
 """
 
 import itertools
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from signkiosk.arrays import Array, Picture
+from signkiosk.arrays import Picture
 from signkiosk.sessions import Graphs
-from signkiosk.tracking import change, flow
-from signkiosk.tracking.colour import in_colour, tone_for
+from signkiosk.tracking import change
+from signkiosk.tracking.colour import AutoGain, in_colour
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection
-from signkiosk.tracking.faces import REST_LINE, face_too_small, find_faces, is_lowered, nearest_faces, owner
-from signkiosk.tracking.landmarks import Hand, around_palm, locate, roi_error
+from signkiosk.tracking.faces import Face, face_too_small, find_face_again, find_faces, owner
+from signkiosk.tracking.landmarks import Hand, around_palm
+from signkiosk.tracking.person import Person
 from signkiosk.tracking.roi import RotatedRoi
-from signkiosk.tracking.search import SWEEP_SECONDS, PalmSearch
-from signkiosk.tracking.stills import find_again, refine_landmarks
-from signkiosk.tracking.track import Track
-
-_PRESENT, _NEWLY_PRESENT = 0.5, 0.6
-_FACE_SECONDS = 0.6
-_MEMORY_SECONDS = 1.0  # a lost hand keeps its identity this long, and an idle signer their turn
+from signkiosk.tracking.signer import choose_signer, may_sign, prominence
+from signkiosk.tracking.stills import find_close_up
 
 
 class TrackedFrame(NamedTuple):
+    """What the tracker saw of the signer in one frame."""
+
     time: float
     hands: dict[int, Hand]
     """Up to two, by an identity that lasts while the hand is in view."""
     face: RotatedRoi | None
+    """The signer's, or while nobody signs the nearest person's."""
     sure_of_face: bool
     moved: bool
     """Whether anything in the picture changed since the frame before."""
+    person: int = 0
+    """The identity of the one whose face and hands these are."""
+    prominence: float = 0.0
+    """How much that person's hands have moved of late, weighted by nearness."""
 
 
 class Tracker:
-    """Holds one video's state. Frames must be of one size, with rising times.
+    """Holds one video's state. Frames must be of one size, with rising times."""
 
-    For signs that are `held`, each new pose gets the care that a still picture would.
-    """
-
-    def __init__(self, graphs: Graphs, *, held: bool = False) -> None:
-        self._graphs, self._held = graphs.with_threads(1), held
-        self._tracks: list[Track] = []
+    def __init__(self, graphs: Graphs) -> None:
+        self._graphs = graphs.with_threads(1)
         self._identities = itertools.count()
-        self._faces: list[RotatedRoi] = []
-        self._signer: RotatedRoi | None = None
-        self._sure_of_face = False
-        self._tone: Array | None = None
+        self._people = [Person(self._graphs, self._identities)]
+        """Nearest first. With no face in view there is one person, who has none."""
+        self._signer: Person | None = None
+        self._gain = AutoGain()
         self._previous: Picture | None = None
-        self._search = PalmSearch(self._graphs)
-        self._faces_time = self._face_seen = self._time = -math.inf
+        self._faces_time = self._face_search_time = self._close_look_time = self._close_up_time = -math.inf
 
     def track(self, picture: Picture, time: float) -> TrackedFrame:
-        small = change.thumbnail(picture)
-        moved = self._previous is None or bool(change.mask(self._previous, small).any())
-        self._previous = small
-        picture = in_colour(picture)
-        if time - self._faces_time >= (_FACE_SECONDS if moved else SWEEP_SECONDS):
-            self._update_faces(picture, time)
-        lost = self._follow(picture, time)
-        if len(self._seen(time)) < 2:
-            faces = [self._signer] if self._signer else nearest_faces(self._faces)
-            followed = [track.hand.roi for track in self._seen(time)]
-            for palm in self._search.palms(picture, small, time, faces, followed, lost, self._tone):
-                self._consider(picture, palm, time)
-        self._tracks = [track for track in self._tracks if time - track.time < _MEMORY_SECONDS]
-        if not self._tracks:
-            self._signer = None
-        hands = {track.identity: track.hand for track in self._seen(time)}
-        return TrackedFrame(time, hands, self._face, self._sure_of_face, moved)
+        """`time` is in seconds."""
+        picture = in_colour(self._gain.apply(picture, time))
+        thumbnail = change.thumbnail(picture)
+        moved = self._previous is None or bool(change.mask(self._previous, thumbnail).any())
+        self._previous = thumbnail
+        if time - self._faces_time >= (CONFIG.face_interval_s if moved else CONFIG.sweep_interval_s):
+            self._update_people(picture, time, moved=moved)
+
+        candidates = [person for person in self._people if may_sign(person, self._signer, time)]
+        lost = [person.follow(picture, time) for person in self._people]
+        for person, its_lost in zip(self._people, lost, strict=True):
+            if person in candidates and len(person.hands) < 2:
+                followed = [hand.roi for hand in person.hands.values()]
+                for palm in person.search.palms(picture, thumbnail, time, person.face, followed, its_lost, person.tone):
+                    self._consider(palm, picture, time)
+        if moved and not self._hands and not self._people[0].sure_of_face:
+            self._look_for_close_up(picture, time)
+
+        self._signer = choose_signer(self._people, self._signer, time)
+        shown, hands = (self._signer, self._signer.hands) if self._signer else (self._people[0], {})
+        return TrackedFrame(time, hands, shown.face, shown.sure_of_face, moved, shown.identity, prominence(shown))
 
     @property
-    def _face(self) -> RotatedRoi | None:
-        return self._signer or next(iter(self._faces), None)
+    def _hands(self) -> list[Hand]:
+        return [hand for person in self._people for hand in person.hands.values()]
 
-    def _seen(self, time: float) -> list[Track]:
-        return [track for track in self._tracks if track.time == time]
-
-    def _update_faces(self, picture: Picture, time: float) -> None:
+    def _update_people(self, picture: Picture, time: float, *, moved: bool) -> None:
+        """Give each face that is found to its person, or to a new one, and forget those who have gone."""
         self._faces_time = time
-        hands = [track.hand.roi for track in self._tracks]
-        found, self._sure_of_face = find_faces(self._graphs, picture)
-        found = [face for face in found if not any(face_too_small(hand, face) for hand in hands)]
-        if self._signer and any(face_too_small(hand, self._signer) for hand in hands):
-            self._signer, self._faces = None, []
-        if self._signer:
-            same = [face for face in found if face.distance(self._signer) < 1]
-            if same:
-                self._signer = same[0]
-            else:  # signs often cover the face
-                found = sorted([*found, self._signer], key=lambda face: -face.side)
-        if found:
-            self._faces, self._face_seen = found, time
-        elif time - self._face_seen > _MEMORY_SECONDS:
-            self._faces = []
-        self._tone = tone_for(picture, self._face) if self._face else None
+        for face in self._find_faces(picture, time, moved=moved):
+            if person := self._person_for(face):
+                person.see_face(face, picture, time)
 
-    def _follow(self, picture: Picture, time: float) -> list[RotatedRoi]:
-        """Move each hand of the frame before into this one. Returns where those that got away last were."""
-        latest, lost = self._time, []
-        self._time = time
-        for track in sorted(self._seen(latest), key=lambda track: -track.hand.presence):
-            resting = self._signer and track.hand.roi.y > self._signer.y + REST_LINE * self._signer.side
-            if (track.refined or resting) and change.is_slight(track.patch, picture, track.hand.roi, bool(resting)):
-                track.time, track.velocity = time, np.zeros(2)
-            elif not track.propagate_by_flow(expected := track.expected(picture, time), picture, time):
-                hand = self._locate(picture, expected)
-                if hand and hand.presence > _PRESENT and not self._is_known(hand, time):
-                    track.move(hand, picture, time)
-                else:
-                    lost.append(track.hand.roi)
-                continue
-            if self._held and not resting:
-                self._examine(picture, track)
-        return lost
+        def is_there(person: Person) -> bool:
+            """Signs often cover the face, and only the close look finds a small one."""
+            patience = CONFIG.memory_s + CONFIG.sweep_interval_s * (len(self._people) > 1 and person.sure_of_face)
+            return bool(person.tracks) or time - person.face_time <= patience
 
-    def _examine(self, picture: Picture, track: Track) -> None:
-        if track.examined is None or not change.is_alike(track.examined, picture, track.hand.roi):
-            hand = find_again(self._graphs, picture, track.hand)
-            if hand.presence > track.hand.presence - 0.1:
-                track.move(hand, picture, track.time)
-                track.refined, track.velocity = True, np.zeros(2)
-            track.examined = track.patch
+        people = sorted(filter(is_there, self._people), key=lambda person: -(person.face.side if person.face else 0))
+        if not people:
+            people = self._people[:1]
+            people[0].see_face(None, picture, time)
+        smallest = CONFIG.too_far_ratio * people[0].face.side if people[0].face else 0
+        self._people = [one for one in people if not one.face or one.face.side >= smallest][: CONFIG.max_people]
 
-    def _locate(self, picture: Picture, region: RotatedRoi) -> Hand | None:
-        """None for a hand that has left the picture, or hangs far below where signs are made."""
-        in_view = 0 < region.x < picture.shape[1] and 0 < region.y < picture.shape[0]
-        if not in_view or is_lowered(region, self._signer):
+    def _find_faces(self, picture: Picture, time: float, *, moved: bool) -> list[Face]:
+        signer, since_search = self._signer, time - self._face_search_time
+        if signer and signer.face and signer.sure_of_face and signer.tracks and since_search < CONFIG.sweep_interval_s:
+            return find_face_again(self._graphs, picture, signer.face)
+        self._face_search_time = time
+        # Motion that no hand explains may come from somebody too small for the usual look.
+        unexplained = moved and all(time - person.signing_time > CONFIG.face_interval_s for person in self._people)
+        closely = unexplained and time - self._close_look_time >= CONFIG.sweep_interval_s
+        if closely:
+            self._close_look_time = time
+        return find_faces(self._graphs, picture, closely=closely)
+
+    def _person_for(self, face: Face) -> Person | None:
+        """None for what is no face, but a hand or a part of one."""
+        if any(face_too_small(hand.roi, face.roi) for hand in self._hands):
             return None
-        hand = locate(self._graphs, picture, region, tone=self._tone)
-        if hand.presence > 0.2 and roi_error(region, hand) > 2:  # a fast hand lies at the region's edge
-            again = locate(self._graphs, picture, hand.roi, tone=self._tone)
-            return again if again.presence > hand.presence - 0.1 else hand
-        return hand
+        known = [person for person in self._people if person.face and person.face.distance(face.roi) < 1]
+        if same := known or [person for person in self._people if not person.face]:
+            return same[0]
+        if any(hand.roi.distance(face.roi) < 0.5 for hand in self._hands):
+            return None
+        if doubtful := [person for person in self._people if not person.sure_of_face and face.is_sure]:
+            return doubtful[0]
+        if not face.is_sure and any(person.sure_of_face and person.tracks for person in self._people):
+            return None
+        self._people.append(Person(self._graphs, self._identities))
+        return self._people[-1]
 
-    def _consider(self, picture: Picture, palm: Detection, time: float) -> None:
-        seen = self._seen(time)
-        if len(seen) == 2 or any(track.hand.covers(palm) for track in seen):
+    def _consider(self, palm: Detection, picture: Picture, time: float) -> None:
+        """Follow the palm's hand, if it is a new one."""
+        if any(hand.covers(palm) for hand in self._hands):
             return
-        face = owner(RotatedRoi(palm.x, palm.y, palm.side), self._faces)
-        if self._faces and face not in ([self._signer] if self._signer else nearest_faces(self._faces)):
-            return
-        region = around_palm(palm)
-        hand = refine_landmarks(self._graphs, picture, region) if self._held else self._locate(picture, region)
-        if not hand or hand.presence < _NEWLY_PRESENT or self._is_known(hand, time):
-            return
-        self._signer = face
-        if face and face_too_small(hand.roi, face):
-            self._signer, self._faces, self._tone = None, [], None
-        missing = [track for track in self._tracks if track.time < time]
-        same = min(
-            missing,
-            key=lambda t: t.hand.roi.distance(hand.roi) + abs(t.hand.handedness - hand.handedness),
-            default=None,
-        )
-        if same and (len(self._tracks) == 2 or abs(same.hand.handedness - hand.handedness) < 0.5):
-            same.move(hand, picture, time)
-            same.velocity = np.zeros(2)
-        else:
-            looks = change.patch(picture, hand.roi), flow.surroundings(picture, hand)
-            self._tracks.append(Track(next(self._identities), hand, time, np.zeros(2), *looks))
+        face = owner(RotatedRoi(palm.x, palm.y, palm.side), [person.face for person in self._people if person.face])
+        # A doubtful face rules out no hand.
+        fitting = (p for p in self._people if (p.face == face if face else not p.sure_of_face))
+        if (person := next(fitting, None)) and len(person.hands) < 2:
+            hand = person.locate(picture, around_palm(palm))
+            if hand and hand.presence > CONFIG.new_presence and not any(map(hand.is_same, self._hands)):
+                person.add(hand, picture, time)
 
-    def _is_known(self, hand: Hand, time: float) -> bool:
-        return any(hand.is_same(track.hand) for track in self._seen(time))
+    def _look_for_close_up(self, picture: Picture, time: float) -> None:
+        if time - self._close_up_time >= CONFIG.wide_search_interval_s:
+            self._close_up_time = time
+            for hand in find_close_up(self._graphs, picture):
+                self._people[0].see_face(None, picture, time)
+                self._people[0].add(hand, picture, time)

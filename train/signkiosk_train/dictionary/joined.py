@@ -11,7 +11,7 @@ from signkiosk.preprocess import spotting
 from signkiosk.preprocess.movements import Movement
 from signkiosk.preprocess.signs import DEPTH_SCALE
 from signkiosk.tracking import shapes
-from signkiosk.tracking.faces import REST_LINE
+from signkiosk.tracking.config import CONFIG
 from signkiosk_train.dictionary.takes import Take
 
 RATE = 12.5
@@ -87,7 +87,7 @@ def _transition(before: Frames, after: Frames, rng: np.random.Generator) -> Fram
     """The hands ease from one pose to the next. One that only one sign uses comes from rest, or goes to it."""
     ends, seen = np.stack([before.points[-1], after.points[0]]), np.stack([before.present[-1], after.present[0]]) > 0.5
     resting = ends[::-1].copy()
-    resting[..., 1] += (REST_LINE + 0.5 - shapes.centre(resting)[..., 1:2]).clip(0)
+    resting[..., 1] += (CONFIG.waist_faces + 0.5 - shapes.centre(resting)[..., 1:2]).clip(0)
     ends = np.where(seen[..., None, None], ends, resting)
     distance = (shapes.length(np.diff(shapes.centre(ends), axis=0)) * seen.any(0)).max()
     count = int(np.clip(1 + RATE * distance / rng.uniform(*_TRANSITION_SPEED) + rng.random(), 2, 6))

@@ -9,7 +9,7 @@ from signkiosk.arrays import Array, Inputs, Picture
 from signkiosk.datasets import Sample
 from signkiosk.extractors import EXTRACTORS, ExtractorClass
 from signkiosk.extractors.letters import SpeltClip
-from signkiosk.manifest import Calibration, ExtractorName, Manifest
+from signkiosk.manifest import Calibration, ExtractorName, Manifest, TrackerName
 from signkiosk.media.clips import Frame
 
 AugmentPicture = Callable[[Sample, Picture, np.random.Generator], list[Picture]]
@@ -99,6 +99,13 @@ class Recipe:
     """Of the sequence reader that an alphabet gets beside its head. If given, clips are read as spelling."""
     start: Start | None = None
     """If given, `design` gets it as a keyword argument."""
+    tracker: TrackerName = "tuned"
+    """`train --tracker` changes it."""
+
+    @property
+    def graph_names(self) -> tuple[str, ...]:
+        """The pretrained graphs that its features come from."""
+        return self.extractor.graphs_for(self.tracker)
 
     @property
     def extractor(self) -> ExtractorClass:

@@ -1,0 +1,115 @@
+"""One person in view: a face, up to two followed hands, and how much those have moved of late."""
+
+import math
+from collections.abc import Iterator
+
+from signkiosk.arrays import Array, Picture
+from signkiosk.sessions import Graphs
+from signkiosk.tracking import change
+from signkiosk.tracking.colour import tone_for
+from signkiosk.tracking.config import CONFIG
+from signkiosk.tracking.faces import Face, face_too_small, is_below
+from signkiosk.tracking.landmarks import SMALL, Hand, follow_landmarks
+from signkiosk.tracking.roi import RotatedRoi
+from signkiosk.tracking.search import PalmSearch
+from signkiosk.tracking.stills import find_again
+from signkiosk.tracking.track import Track
+
+_LONGEST_STEP_ROIS = 0.3  # a larger jump is the tracker's, and no motion
+
+
+class Person:
+    """Somebody whose face is out of view has none. `identities` numbers the person, and then each new hand."""
+
+    def __init__(self, graphs: Graphs, identities: Iterator[int]) -> None:
+        self.identity = next(identities)
+        self.face: RotatedRoi | None = None
+        self.sure_of_face = False
+        self.tone: Array | None = None
+        self.face_time = self.signing_time = -math.inf
+        self.motion = 0.0
+        """The distance that raised hands have covered, in sides of their regions, fading with time."""
+        self.tracks: list[Track] = []
+        self.search = PalmSearch(graphs)
+        self._graphs, self._identities = graphs, identities
+        self._time = -math.inf
+
+    @property
+    def hands(self) -> dict[int, Hand]:
+        """Those in the latest frame, by identity."""
+        return {track.identity: track.hand for track in self.tracks if track.time == self._time}
+
+    def see_face(self, face: Face | None, picture: Picture, time: float) -> None:
+        self.face, self.face_time = face.roi if face else None, time
+        self.sure_of_face = bool(face and face.is_sure)
+        self.tone = tone_for(picture, face.roi) if face else None
+
+    def follow(self, picture: Picture, time: float) -> list[RotatedRoi]:
+        """Move each hand of the frame before into this one. Returns where those that got away last were."""
+        followed = [track for track in self.tracks if track.time == self._time]
+        elapsed, self._time = time - self._time, time
+        self.motion *= math.exp(-elapsed / CONFIG.motion_memory_s)
+        highest = min(followed, key=lambda track: track.hand.roi.y, default=None)
+        lost = []
+        for track in sorted(followed, key=lambda track: -track.hand.presence):
+            before = track.hand
+            resting = is_below(before.roi, self.face, CONFIG.waist_faces)
+            if not self._follow(track, picture, time, resting=resting, leading=track is highest and not resting):
+                lost.append(before.roi)
+            elif not resting and track.hand is not before:
+                step = min(track.hand.distance(before), _LONGEST_STEP_ROIS)
+                self.motion += max(step - CONFIG.sway_rois_a_second * elapsed, 0)
+        if self.motion > CONFIG.signing_rois:
+            self.signing_time = time
+        self.tracks = [track for track in self.tracks if time - track.time < CONFIG.memory_s]
+        return lost
+
+    def locate(self, picture: Picture, roi: RotatedRoi) -> Hand | None:
+        """None for a hand that has left the picture, or hangs far below where signs are made."""
+        in_view = 0 < roi.x < picture.shape[1] and 0 < roi.y < picture.shape[0]
+        if not in_view or is_below(roi, self.face, CONFIG.lowest_hand_faces):
+            return None
+        return follow_landmarks(self._graphs, picture, roi, self.tone)
+
+    def add(self, hand: Hand, picture: Picture, time: float) -> None:
+        """Follow a newly found hand, under the identity of a lost one if it may be that."""
+        if self.face and face_too_small(hand.roi, self.face):
+            self.see_face(None, picture, time)
+
+        def unlikeness(track: Track) -> float:
+            return track.hand.roi.distance(hand.roi) + abs(track.hand.handedness - hand.handedness)
+
+        lost = min((track for track in self.tracks if track.time < time), key=unlikeness, default=None)
+        if lost and (len(self.tracks) == 2 or abs(lost.hand.handedness - hand.handedness) < 0.5):
+            lost.update(hand, picture, time)
+            lost.keep(time)
+        else:
+            self.tracks.append(Track(next(self._identities), hand, picture, time))
+
+    def _follow(self, track: Track, picture: Picture, time: float, *, resting: bool, leading: bool) -> bool:
+        """Whether the hand is still there. The `leading` one may be spelling, where one finger makes a letter."""
+        may_skip = not leading or time - track.still_since >= CONFIG.held_s
+        trusted = track.refined or resting
+        if may_skip and trusted and change.is_unchanged(track.patch, picture, track.hand.roi, resting=resting):
+            track.keep(time)
+        else:
+            roi = track.expected_roi(picture, time)
+            if leading or not track.propagate_by_flow(roi, picture, time):
+                hand = self.locate(picture, roi)
+                if not hand or hand.presence < CONFIG.follow_presence or any(map(hand.is_same, self.hands.values())):
+                    return False
+                track.update(hand, picture, time)
+        # The small network was trained on bad regions, so it can wait until a pose is clearly held.
+        if not resting and time - track.still_since > (CONFIG.held_s if SMALL in self._graphs else 0):
+            self._examine(track, picture)
+        return True
+
+    def _examine(self, track: Track, picture: Picture) -> None:
+        """Find each new held pose afresh, as in a still picture."""
+        if track.examined is None or not change.is_alike(track.examined, picture, track.hand.roi):
+            hand, still_since = find_again(self._graphs, picture, track.hand, self.tone), track.time - CONFIG.held_s
+            if not hand.is_worse_than(track.hand):
+                track.update(hand, picture, track.time)
+                track.keep(track.time)
+                track.refined, track.still_since = True, still_since
+            track.examined = track.patch
