@@ -10,15 +10,19 @@ import msgspec
 
 from signkiosk.datasets import DataSet, Sample, read_data
 from signkiosk.manifest import Accuracy
-from signkiosk.modelfile import HEAD, read_model, write_model
+from signkiosk.modelfile import HEAD, SPELLER, read_model, write_model
 from signkiosk.scoring import accuracy, describe
 
 DATA = Path(os.environ.get("SIGNKIOSK_DATA", "../shared/data"))
 RUNS, MODELS, RESULTS = Path("runs"), Path("models"), Path("benchmarks/results")
 
+_NO_SIGN = ("backgrounds", "idle_hands")
 _TERMS = {
     "backgrounds": "NUS Hand Posture II: Pisharady, Vadakkepat and Loh; academic use only",
     "digits": "Mavi and Ankara Ayranci Anadolu High School, 2020; Apache-2.0",
+    "idle_hands": "emrecandir9/custom-gesture-dataset on GitHub; MIT",
+    "rooms_letters": "seven hobby and course projects, named in docs/data.md; one is MIT, and six state no licence",
+    "spelling": "ChicagoFSWild (Shi and others, 2018) and four course projects; no licence stated",
     "isl": "Nachane, Makode and Huse; no licence stated",
     "webcam_letters": "makers unknown; no licence stated",
 }
@@ -26,7 +30,7 @@ _TERMS = {
 
 def data_set(*names: str) -> DataSet:
     """Those folders under `DATA`, with their makers' credit."""
-    found = read_data([DATA / n for n in names if n != "backgrounds"], [DATA / n for n in names if n == "backgrounds"])
+    found = read_data([DATA / n for n in names if n not in _NO_SIGN], [DATA / n for n in names if n in _NO_SIGN])
     found.terms |= {name: _TERMS[name] for name in names if name in _TERMS}
     found.sign_language = "ISL" if "isl" in names else "ASL"
     return found
@@ -51,4 +55,5 @@ def ship(model: Path, destination: Path, scores: list[Accuracy]) -> None:
     """With --ship on the command line, put this model's head and its scores into the package."""
     if "--ship" in sys.argv:
         manifest, graphs = read_model(model)
-        write_model(destination, msgspec.structs.replace(manifest, accuracy=scores, notices=[]), {HEAD: graphs[HEAD]})
+        own = {name: graphs[name] for name in (HEAD, SPELLER) if name in graphs}
+        write_model(destination, msgspec.structs.replace(manifest, accuracy=scores, notices=[]), own)

@@ -1,27 +1,50 @@
-"""Train `letters`, and score exported files on signers that they never saw."""
+"""Train `letters`, and score its head on pictures of signers that it never saw.
 
+`python -m benchmarks.letters others` scores the recipe on a set that it is not trained on, and on another alphabet.
+"""
+
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
+from sklearn.cluster import KMeans
 
 import signkiosk
+from benchmarks import wlasl_spelling
 from benchmarks.common import DATA, data_set, only, save, ship, tally
 from benchmarks.training import Run
 from signkiosk.arrays import Picture
-from signkiosk.datasets import Sample
+from signkiosk.datasets import DataSet, Sample
 from signkiosk.media.pictures import read_picture
 from signkiosk_export.shipped import HEADS
 from signkiosk_train.recipes.lighting import cut_out_mask, desaturate, lay_on, relight
 
-ASL = ("massey", "digits", "webcam_letters")
+STILLS = ("massey", "digits", "webcam_letters", "rooms_letters", "idle_hands")
+_HEAD_ALONE = ["speller_epochs=0"]
+
+Answers = list[tuple[Sample, signkiosk.Prediction]]
 
 
+@cache
 def asl_run() -> Run:
-    """One fold for each of the nine named signers. Its final model is the one that ships."""
-    return Run("letters", data_set(*ASL), "letters", folds=9, split="signer")
+    """Six folds by signer, of which three also hold out spelt clips. Its final model is the one that ships."""
+    data = with_idle_signers(data_set(*STILLS, "spelling"))
+    data.terms[wlasl_spelling.NAME] = wlasl_spelling.TERMS
+    return Run("letters", data, "letters", folds=6, split="signer", tracked_clips=wlasl_spelling.training_clips())
+
+
+def with_idle_signers(data: DataSet) -> DataSet:
+    """`idle_hands` names neither of its two people, but each has a camera of their own, which the colours give away."""
+    idle = [sample for sample in data.samples if sample.origin == "idle_hands"]
+    colours = [cv2.resize(read_picture(sample.path), (8, 6), interpolation=cv2.INTER_AREA).ravel() for sample in idle]
+    cameras = KMeans(2, n_init=5, random_state=0).fit_predict(colours)
+    named = {s: replace(s, signer=f"idle{1 + (camera != cameras[0])}") for s, camera in zip(idle, cameras, strict=True)}
+    return only(data, [named.get(sample, sample) for sample in data.samples])
 
 
 def in_the_wild(picture: Picture, rng: np.random.Generator) -> Picture:
@@ -36,8 +59,8 @@ def in_the_wild(picture: Picture, rng: np.random.Generator) -> Picture:
 
 def answers(
     path: Path, samples: Iterable[Sample], change: Callable[[Picture], Picture] | None = None, *, apart: bool = True
-) -> list[tuple[Sample, signkiosk.Prediction]]:
-    """If `apart`, a digit is told from the other digits only, and a letter from the other letters."""
+) -> Answers:
+    """If `apart`, a digit is read with `--allow 0-9`, and a letter with `--allow a-z`."""
     models = {digit: signkiosk.load(path, allow=("0-9" if digit else "a-z") if apart else None) for digit in (0, 1)}
     return [
         (s, models[(s.label or "").isdigit()].predict(change(read_picture(s.path)) if change else s.path))
@@ -45,50 +68,56 @@ def answers(
     ]
 
 
-def main() -> None:
-    run, rng = asl_run(), np.random.default_rng(0)
-    found = defaultdict(list)
+def held_out_answers(run: Run) -> dict[str, Answers]:
+    found, rng = defaultdict(list), np.random.default_rng(0)
     for path, held_out in run.folds():
-        named = [sample for sample in held_out if sample.signer]
-        if named[0].origin == "massey":
-            found["Massey by signer, letters and digits apart"] += answers(path, named)
-            found["Massey by signer, in the wild"] += answers(path, named[::5], lambda p: in_the_wild(p, rng))
-        else:
-            found["webcam signers held out in turn"] += answers(path, named)
-            found["webcam signers, mirrored"] += answers(path, named, np.fliplr)
-    data = data_set(*ASL)
-    digits = [sample for sample in data.samples if sample.origin == "digits"]
-    others = only(data, [sample for sample in data.samples if sample.origin != "digits"])
-    path = Run("letters-without-digits", others, "letters", folds=2).export()
-    found["digits, not trained on"] = answers(path, digits)
-    found["digits, mirrored"] = answers(path, digits, np.fliplr)
-    shipped = run.export()
-    found['"no sign" on backgrounds'] = answers(shipped, data_set("backgrounds").samples, apart=False)
-    asl = list(found)
-    for path, held_out in Run("letters-isl", data_set("isl"), "letters", split="random").folds():
-        found["ISL, random 5-fold"] += answers(path, held_out, apart=False)
+        massey, _, webcam, rooms, idle = ([s for s in held_out if s.origin == name] for name in STILLS)
+        found["rooms r1 to r6, by signer"] += answers(path, [s for s in rooms if s.signer.startswith("r")])
+        found["a class's own cameras, a to i, by signer"] += answers(path, [s for s in rooms if s.signer[0] == "c"])
+        found["webcam signers, by signer"] += answers(path, webcam)
+        found["webcam signers, mirrored"] += answers(path, webcam, np.fliplr)
+        found["webcam signers, without --allow"] += answers(path, webcam, apart=False)
+        found["Massey letters, by signer"] += answers(path, [s for s in massey if s.label.isalpha()])
+        found["Massey digits, by signer"] += answers(path, [s for s in massey if s.label.isdigit()])
+        found["Massey in the wild, by signer"] += answers(path, massey[::5], lambda p: in_the_wild(p, rng))
+        found['"no sign" on idle hands, by person'] += answers(path, idle, apart=False)
+    return found
 
-    scores = {name: tally([s.label == p.label for s, p in pairs], name) for name, pairs in found.items()}
+
+def report(name: str, found: dict[str, Answers]) -> list:
+    scores = [tally([s.label == p.label for s, p in pairs], method) for method, pairs in found.items()]
     signers = defaultdict(list)
-    for name in ("webcam signers held out in turn", "Massey by signer, letters and digits apart"):
-        for sample, prediction in found[name]:
+    for method in found:
+        for sample, prediction in found[method] if method.startswith(("rooms", "webcam signers, by", '"no')) else ():
             signers[sample.signer].append(sample.label == prediction.label)
     details = {
-        name: {
+        method: {
             "hand seen": sum(bool(p.top) for _, p in pairs),
             "confused": dict(Counter(f"{s.label} as {p.label}" for s, p in pairs if s.label != p.label).most_common(8)),
         }
-        for name, pairs in found.items()
+        for method, pairs in found.items()
     }
-    massey = found["Massey by signer, letters and digits apart"]
-    kinds = [
-        tally([s.label == p.label for s, p in massey if s.label.isdigit() == digit], f"Massey by signer, {kind}")
-        for digit, kind in enumerate(("letters", "digits"))
-    ]
-    by_signer = [tally(right, signer) for signer, right in sorted(signers.items())]
-    save("letters", {"scores": [*scores.values(), *kinds], "signers": by_signer, "details": details})
-    ship(shipped, HEADS["letters"], [scores[name] for name in asl])
+    by_signer = [tally(signers[signer], signer) for signer in sorted(filter(None, signers))]
+    save(name, {"scores": scores, "signers": by_signer, "details": details})
+    return scores
+
+
+def main() -> None:
+    run = asl_run()
+    found, shipped = held_out_answers(run), run.export()
+    found['"no sign" on backgrounds'] = answers(shipped, data_set("backgrounds").samples, apart=False)
+    spelt = [score for score in run.outcome.summary().accuracy if "spelt clips" in score.method]
+    ship(shipped, HEADS["letters"], report("letters", found) + spelt)
+
+
+def others() -> None:
+    digits, rest = data_set("digits").samples, data_set(*(name for name in STILLS if name != "digits"))
+    path = Run("letters-without-digits", rest, "letters", _HEAD_ALONE, folds=0).export()
+    found = {"digits, not trained on": answers(path, digits), "digits, mirrored": answers(path, digits, np.fliplr)}
+    folds = Run("letters-isl", data_set("isl"), "letters", _HEAD_ALONE, split="random").folds()
+    found["ISL, random 5-fold"] = [pair for path, held_out in folds for pair in answers(path, held_out, apart=False)]
+    report("letters-others", found)
 
 
 if __name__ == "__main__":
-    main()
+    others() if "others" in sys.argv else main()

@@ -1,7 +1,7 @@
 """Read fingerspelling as a movement, with the sequence reader of a `letters` file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ _LOWERED_AFTER_S = 0.6
 _LONGEST_PASSAGE_S = 60.0
 _ALREADY_HELD_S = 0.3
 _ONGOING_S = 0.25  # since the end of a letter that is still being made
-_UNSURE_AFTER_S, _UNSURE_BELOW = 0.8, 0.4  # a hold that is this long and has no letter this likely asks the visitor
+_ASK_AFTER_S = 0.8  # of a hold that might be one of several letters
 
 
 @dataclass(eq=False)
@@ -66,7 +66,7 @@ class SpellingReader(Reader):
         self._end_passage()
         self._passage.since, self._records = -np.inf, self._buffer[:0]
         self._latest: list[Letter] = []
-        self._time = self._raised = self._next_reading = self._asked = -np.inf
+        self._time = self._raised = self._next_reading = -np.inf
 
     def commit(self) -> None:
         self._end_passage()
@@ -141,25 +141,42 @@ class SpellingReader(Reader):
         before, self._latest = self._latest, self._letters(window)
         since = max(passage.since, window["time"][0] + _CONTEXT_S if len(window) < len(self._records) else -np.inf)
         firm = [letter for letter in self._latest if letter.start > since and _recurs(letter, before)]
-        found: list[Candidate | Retraction] = []
-        if passage.shown:
-            last = passage.shown[-1]
-            if same := [letter for letter in self._latest if _recurs(letter, [last])]:
-                passage.shown[-1] = last._replace(end=max(last.end, same[0].end))
-            elif not _recurs(last, before) and any(
-                letter.start <= last.start + _ONGOING_S for letter in _following(firm, passage.shown[:-1])
-            ):
-                found.append(Retraction(passage.shown.pop().start))  # as when an i goes on to be a j
+        found: list[Candidate | Retraction] = [*self._revise_last(firm, before)]
         for letter in _following(firm, passage.shown):
-            if letter.prediction.confidence >= _UNSURE_BELOW or not self._is_ongoing(letter):
-                found += [self._show(passage, letter)] * (letter.start > self._asked)
-            elif letter.end - letter.start >= _UNSURE_AFTER_S and letter.start > self._asked:
-                self._asked = self._time
-                choices = Prediction(None, letter.prediction.confidence, letter.prediction.top[:CHOICES], True)
-                found.append(Candidate(choices, letter.start, letter.end))
-        holding = passage.shown and self._is_ongoing(passage.shown[-1]) and self._time - passage.shown[-1].start > 0.5
+            if not (self._is_ongoing(letter) and self._is_ambiguous(letter)):
+                found.append(self._show(passage, letter))
+            elif letter.end - letter.start >= _ASK_AFTER_S:
+                found.append(self._ask(letter))
+        last = passage.shown[-1] if passage.shown else None
+        holding = last and self._is_ongoing(last) and last.end - last.start > _ASK_AFTER_S
         self._next_reading = self._time + (_READ_HOLD_EVERY_S if holding else _READ_EVERY_S)
         return found
+
+    def _revise_last(self, firm: list[Letter], before: list[Letter]) -> list[Retraction]:
+        """Extend the last letter while it is held, or take it back if it has become another, as an i becomes a j."""
+        if not (shown := self._passage.shown):
+            return []
+        last = shown[-1]
+        if same := next((letter for letter in self._latest if _recurs(letter, [last])), None):
+            shown[-1] = last._replace(end=max(last.end, same.end))
+        elif not _recurs(last, before):
+            instead = _following(firm, shown[:-1])
+            if instead and instead[0].start <= last.start + _ONGOING_S and instead[0].end > last.end:
+                return [Retraction(shown.pop().start)]
+        return []
+
+    def _is_ambiguous(self, letter: Letter) -> bool:
+        """Never for a list, which is scored with all of a letter's guesses and must not lose the letter."""
+        if self.setup.step.entries:
+            return False
+        of_all_guesses = sum(guess.confidence for guess in letter.prediction.top)
+        return letter.prediction.confidence < self.setup.head.thresholds.stream * of_all_guesses
+
+    def _ask(self, letter: Letter) -> Candidate:
+        """Offer choices. The passage ends before this letter, which is left out unless the visitor picks one."""
+        self._end_passage(before=(letter.start + letter.end) / 2)
+        choices = replace(letter.prediction, label=None, top=letter.prediction.top[:CHOICES])
+        return Candidate(choices, letter.start, letter.end)
 
     def _is_ongoing(self, letter: Letter) -> bool:
         return self._time - letter.end < 1.5 / spelling.RATE
@@ -168,11 +185,12 @@ class SpellingReader(Reader):
         passage.shown.append(letter)
         return Candidate(letter.prediction, letter.start, letter.end, _Source(passage, len(passage.shown) - 1))
 
-    def _end_passage(self) -> None:
+    def _end_passage(self, before: float = np.inf) -> None:
         """The last records stay, so that a pose which is still held is not taken for a new one."""
         if not len(self._records):
             return
-        self._passage.final = [letter for letter in self._letters(self._records) if letter.start > self._passage.since]
+        letters, since = self._letters(self._records), self._passage.since
+        self._passage.final = [letter for letter in letters if letter.start > since and letter.end < before]
         self._passage = _Passage(self._time)
         self._records = self._buffer = self._window()
 

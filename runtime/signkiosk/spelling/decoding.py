@@ -1,7 +1,7 @@
 """From the sequence reader's logits to letters, each with the evidence that a lexicon scores."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,24 +10,31 @@ from signkiosk.arrays import Array
 from signkiosk.decision import Guess, Prediction
 from signkiosk.preprocess.spelling import RATE
 from signkiosk.scoring import softmax
+from signkiosk.spelling.orthography import Orthography
 
 # In nats. They were chosen on the design signers that docs/spelling.md names.
-_LETTER_COST, _DIGIT_COST = 1.0, 2.5  # of beginning one; beside letters, a digit is the rarer
-_BLANK_BIAS = 1.2  # the reader sees real hands less clearly than synthetic ones, and then leans to blank
-_IDLE_BIAS = 1.5
+_LETTER_COST, _DIGIT_COST = 2.0, 3.5  # of beginning one; beside letters, a digit is the rarer
+_BLANK_BIAS = 4.0  # the reader sees real hands less clearly than synthetic ones, and then leans to blank
+_IDLE_BIAS = 2.5
 _NUMBER_PRIOR, _MOST_FROM_A_TWIN = -4.0, 2.5  # for a word made only of twins, such as 2020 or vovo
 
 _PACE_REACH_S = 1.0
 _FULL_WEIGHT_PACE = 12.0  # letters a second, at which each step is fresh evidence
-_LEAST_WEIGHT = 0.1
+_LEAST_WEIGHT = 0.05
 _HELD_S = 0.5
 # The share of its probability that a row of evidence spreads over all labels, as the reader can be sure and wrong.
-_QUICK_DOUBT, _HELD_DOUBT = 0.1, 0.02
+_QUICK_DOUBT, _HELD_DOUBT = 0.02, 0.002
+# Powers of the probabilities. The errors of quick steps are not independent, and a held letter is seen at leisure.
+_QUICK_POWER, _HELD_POWER = 0.7, 1.5
+_SKIPPED_DOUBT = 0.1  # that a quick letter is followed by one which left no trace
+_CLEAR_LETTER, _CLEAR_BREAK = 0.85, 0.2  # probabilities that a step is not blank
+_LONG_HOLD_S, _PASSING_SHARE, _MOST_PASSING = 1.2, 0.4, 2  # a share of the shorter hold, and a number of shapes
+_MOST_STEPS_INTO_J = 6
 _GUESSES = 5
 
 
 class Letter(NamedTuple):
-    """Times are seconds."""
+    """One that was read. Times are seconds."""
 
     prediction: Prediction
     start: float
@@ -55,6 +62,7 @@ class Decoder:
             if blank not in column[[letter, digit]]:
                 self._digit_twins[letter] = digit
             column[[letter, digit]] = column[letter] if column[letter] != blank else column[digit]
+        self._i_and_j = tuple(map(Orthography(labels).index.get, "ij"))
         self._merge = np.eye(blank + 1)[column]
         digits = np.array([label.isdecimal() for label in labels])
         has_letters = any(not label.isdecimal() for label in permitted)
@@ -62,30 +70,40 @@ class Decoder:
 
     def letters(self, logits: Array, counts: Array, first_time: float) -> list[Letter]:
         """From the reader's (steps, labels + 2) logits for condensed steps of these `counts`."""
-        spelling = (1 - np.tanh((logits[:, -1:] - _IDLE_BIAS) / 2)) / 2
-        own = softmax(logits[:, :-1].astype(float)) * spelling
-        own[:, -1:] += 1 - spelling
+        own = softmax(logits[:, :-1].astype(float))
         merged = own @ self._merge
-        weights = _weights(merged, counts)
-        merged[:, -1] *= np.exp(-_BLANK_BIAS)
-        merged /= merged.sum(1, keepdims=True)
+        spelling = (1 - np.tanh((logits[:, -1:] - _IDLE_BIAS) / 2)) / 2
+        weights = _weights(merged[:, :-1] * spelling, counts)
+        merged[:, -1] *= np.exp(-_BLANK_BIAS * np.sqrt(weights))
+        merged *= spelling / merged.sum(1, keepdims=True)
+        merged[:, -1:] += 1 - spelling
         path = _best_path(np.log(merged + 1e-4) * weights[:, None], self._costs)
+        self._join_j(path)
+        _drop_passing(path, counts, len(self._labels))
+        _mark_doubles(path, 1 - own[:, -1], len(self._labels))
         times = first_time + np.append(0, counts.cumsum()) / RATE
 
-        runs = [slice(*ends) for ends in pairwise([0, *np.flatnonzero(np.diff(path)) + 1, len(path)])]
+        runs = _runs(path)
         spelt = [run for run in runs if path[run.start] < len(self._labels)]
         as_number = self._is_number([path[run.start] for run in spelt], [own[run].mean(0) for run in spelt])
         letters: list[Letter] = []
         rows: list[Array] = []
         for run in runs:
-            rows.append(self._evidence(merged[run], weights[run], held=counts[run].sum() >= _HELD_S * RATE))
-            if path[run.start] < len(self._labels):
+            rows.append(self._evidence(merged[run], weights[run], counts[run], letter=run in spelt))
+            if run in spelt:
                 prediction = self._prediction(np.average(merged[run], 0, counts[run]), path[run.start], as_number)
                 letters.append(Letter(prediction, times[run.start], times[run.stop] - 1 / RATE, np.concatenate(rows)))
                 rows = []
         if letters and rows:
             letters[-1] = letters[-1]._replace(evidence=np.concatenate([letters[-1].evidence, *rows]))
         return letters
+
+    def _join_j(self, path: Array) -> None:
+        """A j begins as an i, which learners hold for longer than the reader looks ahead."""
+        spelt = np.flatnonzero(path < len(self._labels))
+        for before, step in reversed(list(pairwise(spelt))):
+            if (path[before], path[step]) == self._i_and_j and step - before <= _MOST_STEPS_INTO_J:
+                path[before:step] = path[step]
 
     def _is_number(self, spelt: list[int], probabilities: list[Array]) -> bool:
         """Whether twins are digits here: the other signs are mostly digits or, if there are none, they look it."""
@@ -106,12 +124,16 @@ class Decoder:
         )
         return Prediction(*guesses[0], guesses, looks_like_signing=True)
 
-    def _evidence(self, probabilities: Array, weights: Array, *, held: bool) -> Array:
+    def _evidence(self, probabilities: Array, weights: Array, counts: Array, *, letter: bool) -> Array:
         """One run of the best path. A hold is one observation however long it lasts, so it becomes one row."""
-        held = held and probabilities[:, -1].mean() < 0.5
-        starts = np.flatnonzero(np.diff(np.floor(weights.cumsum() - weights) * (not held), prepend=-1))
-        rows: Array = np.add.reduceat(probabilities, starts) / np.diff(starts, append=len(weights))[:, None]
-        rows = _doubted(rows, _HELD_DOUBT if held else _QUICK_DOUBT)
+        if letter and counts.sum() >= _HELD_S * RATE:
+            rows = _doubted(_powered(np.average(probabilities, 0, counts)[None], _HELD_POWER), _HELD_DOUBT)
+        else:
+            starts = np.flatnonzero(np.diff(np.floor(weights.cumsum() - weights), prepend=-1))
+            sums = np.add.reduceat(_powered(probabilities, _QUICK_POWER), starts)
+            rows = _doubted(_powered(sums, 1), _QUICK_DOUBT)
+            if letter:
+                rows = np.vstack([rows, _doubted(np.eye(rows.shape[1])[-1:], _SKIPPED_DOUBT)])
         rows[:, list(self._digit_twins.values())] = rows[:, list(self._digit_twins)]
         return rows
 
@@ -122,21 +144,54 @@ def held_evidence(probabilities: Array) -> Array:
     return _doubted(np.stack([letter / letter.sum(), np.eye(len(letter))[-1]]), _HELD_DOUBT)
 
 
+def _powered(rows: Array, power: float) -> Array:
+    raised: Array = rows**power / (rows**power).sum(1, keepdims=True)
+    return raised
+
+
 def _doubted(rows: Array, doubt: float) -> Array:
     spread: Array = (1 - doubt) * rows + doubt / rows.shape[1]
     return spread
 
 
+def _runs(path: Array) -> list[slice]:
+    return [slice(*ends) for ends in pairwise([0, *np.flatnonzero(np.diff(path)) + 1, len(path)])]
+
+
+def _drop_passing(path: Array, counts: Array, blank: int) -> None:
+    """Between two long holds, a learner's hand passes through shapes that look like letters."""
+    letters = [(run, counts[run].sum() / RATE) for run in _runs(path) if path[run.start] != blank]
+    holds = [place for place, (_, seconds) in enumerate(letters) if seconds >= _LONG_HOLD_S]
+    for first, last in pairwise(holds):
+        between, brief = letters[first + 1 : last], _PASSING_SHARE * min(letters[first][1], letters[last][1])
+        if len(between) <= _MOST_PASSING:
+            for run in (run for run, seconds in between if seconds < brief):
+                path[run] = blank
+
+
+def _mark_doubles(path: Array, presence: Array, blank: int) -> None:
+    """Two of a letter in a row are a clear letter, a clear break and a clear letter again, and anything else is one.
+
+    The break is brief, so Viterbi's costs and the bias against blank would hide it.
+    """
+    for label, group in groupby(np.flatnonzero(path != blank).tolist(), path.copy().__getitem__):
+        steps = list(group)
+        path[steps[0] : steps[-1]] = label
+        for before, after in pairwise(step for step in steps if presence[step] > _CLEAR_LETTER):
+            if after > before + 1 and presence[before:after].min() < _CLEAR_BREAK:
+                path[before + 1 : after] = blank
+
+
 def _weights(probabilities: Array, counts: Array) -> Array:
-    """(steps,): how much each step counts. Where letters come slowly, a flicker must last longer to be one."""
+    """(steps,) from the labels' probabilities. Where letters come slowly, a flicker must last longer to be one."""
     times = counts.cumsum() / RATE
     first, last = np.searchsorted(times, [times - _PACE_REACH_S, times + _PACE_REACH_S])
-    onsets = np.diff(probabilities[:, :-1], axis=0, prepend=0).clip(0).sum(1)
-    seconds = (1 - probabilities[:, -1]) * counts / RATE
+    onsets = np.diff(probabilities, axis=0, prepend=0).clip(0).sum(1)
+    seconds = probabilities.sum(1) * counts / RATE
     begun, spent = (np.append(0, values.cumsum()) for values in (onsets, seconds))
     pace = (begun[last] - begun[first]) / (spent[last] - spent[first] + 1 / RATE)
-    weights: Array = (pace / _FULL_WEIGHT_PACE).clip(_LEAST_WEIGHT, 1)
-    return weights
+    weights: Array = (pace / _FULL_WEIGHT_PACE).clip(_LEAST_WEIGHT) * np.sqrt(counts)
+    return weights.clip(max=1)
 
 
 def _best_path(log_probabilities: Array, costs: Array) -> Array:

@@ -4,7 +4,7 @@ from signkiosk.preprocess import spelling
 from signkiosk_export.framework import keras
 from signkiosk_train.networks.design import warm_cosine
 from signkiosk_train.spelling.batches import STEPS
-from signkiosk_train.spelling.synthesis import BLANK, IDLE
+from signkiosk_train.spelling.keyframes import BLANK, IDLE
 
 layers, ops = keras.layers, keras.ops
 
@@ -14,7 +14,7 @@ _DILATIONS = (1, 2, 4, 8, 16, 1)
 _STEP_WEIGHT, _HANDSHAPE_WEIGHT, _IDLE_WEIGHT = 0.25, 0.06, 0.15
 
 
-def speller(labels: int, steps: int, opt: str = "muon") -> tuple[keras.Model, keras.Model]:
+def speller(labels: int, steps: int) -> tuple[keras.Model, keras.Model]:
     """The reader, and the same compiled for that many steps of training.
 
     At each step the reader gives logits of the labels and CTC's blank, and then the logit that the hand is idle.
@@ -22,17 +22,12 @@ def speller(labels: int, steps: int, opt: str = "muon") -> tuple[keras.Model, ke
     """
     inputs = {"steps": keras.Input((None, spelling.WIDTH), name="steps")}
     x = _dense(_WIDTH, _dense(192, inputs["steps"]))
-    handshapes = layers.Dense(labels, name="handshape_logits")(x)
+    handshapes = layers.Dense(labels)(x)
     for dilation in _DILATIONS:
         x = x + _dense(_WIDTH, _with_neighbours(x, dilation))
     logits = layers.Dense(labels + 2, name="logits")(layers.SpatialDropout1D(0.1)(x))
     trainer = keras.Model(inputs, layers.Concatenate()([handshapes, logits]))
-    if opt == "adam":
-        optimizer = keras.optimizers.AdamW(warm_cosine(4e-3, steps), weight_decay=0.1, global_clipnorm=20)
-    else:
-        optimizer = keras.optimizers.Muon(
-            warm_cosine(3e-3, steps), weight_decay=0.2, exclude_layers=["logits"], momentum=0.9
-        )
+    optimizer = keras.optimizers.AdamW(warm_cosine(4e-3, steps), weight_decay=0.1, global_clipnorm=20)
     trainer.compile(optimizer, _loss, jit_compile=True)
     return keras.Model(inputs, logits), trainer
 
@@ -42,7 +37,7 @@ def _dense(units: int, x: keras.KerasTensor) -> keras.KerasTensor:
 
 
 def _with_neighbours(x: keras.KerasTensor, distance: int) -> keras.KerasTensor:
-    """A dense layer on this is a dilated convolution whose kernel is a matrix, as Muon needs."""
+    """A dense layer on this is a dilated convolution. Keras's own converts to sixty ONNX nodes at a free length."""
     before, after = layers.ZeroPadding1D((distance, 0))(x), layers.ZeroPadding1D((0, distance))(x)
     return layers.Concatenate()([layers.Cropping1D((0, distance))(before), x, layers.Cropping1D((distance, 0))(after)])
 

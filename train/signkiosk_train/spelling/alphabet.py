@@ -19,6 +19,8 @@ _OPEN_PERCENTILE = 97
 
 
 class Handshape(NamedTuple):
+    """One hand, from a still or from a step of a clip."""
+
     points: Array
     """(21, 3) of a right hand, with true depth."""
     label: int
@@ -27,12 +29,14 @@ class Handshape(NamedTuple):
 
 
 class Alphabet:
+    """Draws poses for labels, by their index."""
+
     def __init__(self, labels: Sequence[str], handshapes: Sequence[Handshape]) -> None:
         self.labels = [label.casefold() for label in labels]
         self._poses = poses.from_points(np.stack([shape.points for shape in handshapes]))
         self._targets = np.array([shape.label for shape in handshapes])
         counts = Counter((shape.label, shape.source) for shape in handshapes)
-        weights = np.array([counts[shape.label, shape.source] ** -0.6 for shape in handshapes])
+        weights = np.array([counts[shape.label, shape.source] ** -0.8 for shape in handshapes])
         self._pools = np.zeros((len(labels) + 1, _POOL), int)
         for label in np.unique(self._targets):
             own = np.flatnonzero(self._targets == label)

@@ -29,22 +29,23 @@ class Variant(NamedTuple):
 
 VARIANTS = {
     "c": [
-        Variant((0.1, 0.3), "cbbbb", (1, 2, 3, 4), (0, 0.4), (0.3, 0.7)),
+        Variant((0.03, 0.3), "cbbbb", (1, 2, 3, 4), (0, 0.4), (0.3, 0.7)),
         Variant((0.1, 0.2), "ccccc"),
         Variant((0, 0.1), "cccss"),
     ],
     "d": [Variant((0.1, 0.3), "ddoss"), Variant((0.1, 0.2), "dlooo", twist=(0, 1.4))],
     "e": [Variant((0.1, 0.35), "oeeee", (1, 2, 3, 4), (0, 0.6)), Variant((0, 0.25), "eeess", (1, 2), (0, 0.5))],
-    "g": [Variant((0.25, 0.5), "glsss", (1,), (0.4, 1.3), (0, 0.2), pitch=(0, 1.1), twist=(0.7, 1.7))],
+    "g": [Variant((0.15, 0.5), "glsss", (1,), (0.4, 1.3), (0, 0.2), pitch=(0, 1.1), twist=(0.7, 1.7))],
     "h": [Variant((0.2, 0.5), "uuuuu", (1, 2), (0, 1), pitch=(0.6, 1.5), twist=(0.7, 1.7))],
-    "k": [Variant((0.3, 0.5), "kkkkk", (2,), (0.1, 1), pitch=(-0.2, 0.1))],
+    "k": [Variant((0.2, 0.4), "kkkkk", (2,), (0.3, 1), pitch=(-0.2, 0.1))],
+    # Older charts hang the fingers of m and n from a bent wrist.
     "m": [
         Variant((0.1, 0.5), "mbbbm", (1, 2, 3), (0.6, 1.4), (0, 0.6)),
-        Variant((0.2, 0), "mbbbm", (1, 2, 3), (0.7, 1.4), (0, 0.3), pitch=(0.7, 1.9), twist=(-0.3, 0.3)),
+        Variant((0.2, 0), "abbbm", (1, 2, 3), (0, 0.8), pitch=(1.8, 2.9), twist=(-0.3, 0.3)),
     ],
     "n": [
         Variant((0.1, 0.5), "nuunn", (1, 2), (0.6, 1.4), (0, 0.7)),
-        Variant((0.2, 0), "nuunn", (1, 2), (0.7, 1.4), (0, 0.3), pitch=(0.7, 1.9), twist=(-0.3, 0.3)),
+        Variant((0.2, 0), "auunn", (1, 2), (0, 0.8), pitch=(1.8, 2.9), twist=(-0.3, 0.3)),
     ],
     "o": [
         Variant((0.15, 0.3), "ooooo"),
@@ -52,7 +53,6 @@ VARIANTS = {
         Variant((0, 0.15), "oooss"),
     ],
     "p": [Variant((0.4, 0.75), "kkkkk", (2,), (0.3, 1.2), pitch=(0.35, 1.7), twist=(-0.3, 0.9))],
-    "q": [Variant((0.05, 0.4), "glsss", (1,), (0.3, 1), pitch=(1.1, 1.9), twist=(-0.3, 0.5))],
     "t": [Variant((0.1, 0.35), "txsss", (1,), (0.2, 0.9))],
     # A finger that points at the camera is tracked as a bent one.
     "z": [Variant((0.6, 0.6), "zlsss", (1,), (0, 0.8), (0, 0.5))],

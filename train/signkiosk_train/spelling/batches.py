@@ -14,7 +14,7 @@ from signkiosk.tracking import shapes
 from signkiosk_train.recipes.geometry import finger_changes, viewpoints, with_other_fingers
 from signkiosk_train.spelling import synthesis
 from signkiosk_train.spelling.alphabet import Alphabet
-from signkiosk_train.spelling.synthesis import BLANK, IDLE, UNKNOWN, Utterance
+from signkiosk_train.spelling.keyframes import BLANK, IDLE, UNKNOWN, Utterance
 
 ROWS, STEPS, LETTERS = 10, 160, 40
 """Of a batch, and the most that one row has."""
@@ -22,8 +22,8 @@ BATCHES = 150
 """Of an epoch."""
 
 # How many utterances an epoch has of each kind. Each is used about six times, from another viewpoint each time.
-_QUICK, _SLOW, _FIDGETS = 700, 270, 50
-_REAL_WORDS, _REAL_LETTERS, _REAL_SILENCES = 130, 30, 70
+_QUICK, _SLOW, _FIDGETS = 650, 300, 50
+_REAL_WORDS, _REAL_LETTERS, _REAL_TRACED, _REAL_SILENCES = 170, 50, 12, 45
 _MOST_REPEATS = 2  # of a real clip in an epoch
 _WRONG_HAND_SHARE = 0.03
 _SHORTEST_ROOM = 12  # steps
@@ -38,6 +38,8 @@ class Clip(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """What one training step takes."""
+
     steps: Array
     """(ROWS, STEPS, width) features."""
     targets: Array
@@ -57,8 +59,10 @@ def epoch(alphabet: Alphabet, clips: Sequence[Clip], rng: np.random.Generator) -
     quick = [synthesis.spell(alphabet, synthesis.QUICK, rng) for _ in range(_QUICK)]
     slow = [synthesis.spell(alphabet, synthesis.SLOW, rng)._replace(text=[]) for _ in range(_SLOW)]
     made = [_tracked(said, rng) for said in quick + slow + [synthesis.fidget(alphabet, rng) for _ in range(_FIDGETS)]]
-    for letters, count in enumerate((_REAL_SILENCES, _REAL_LETTERS, _REAL_WORDS)):
-        if kind := [clip for clip in clips if min(len(clip.text), 2) == letters]:
+    kinds = [[clip for clip in clips if min(len(clip.text), 2) == letters] for letters in range(3)]
+    kinds.append([clip for clip in clips if clip.text in ([alphabet.j], [alphabet.z])])
+    for kind, count in zip(kinds, (_REAL_SILENCES, _REAL_LETTERS, _REAL_WORDS, _REAL_TRACED), strict=True):
+        if kind:
             chosen = rng.integers(len(kind), size=min(count, _MOST_REPEATS * len(kind)))
             made += [_retimed(kind[index], rng) for index in chosen]
     pool = [said for said in map(_condensed, made) if len(said.counts) >= 2 * len(said.text)]
@@ -98,7 +102,7 @@ def _retimed(clip: Clip, rng: np.random.Generator) -> Utterance:
     path = spelling.resampled(seen / RATE, clip.path.points[seen], np.linspace(seen[0], seen[-1], steps) / RATE)
     shown = np.full(steps, UNKNOWN if clip.text else IDLE)
     if len(clip.text) == 1:
-        shown[steps // 3 : 3 * steps // 4] = clip.text
+        shown[steps // 4 : 5 * steps // 6] = clip.text
     return Utterance(*path, clip.text if len(clip.text) > 1 else [], np.where(path.seen, shown, UNKNOWN))
 
 

@@ -63,7 +63,7 @@ def alphabet_of(labels: Sequence[str], stills: Sequence[Handshape], clips: Seque
 
 
 def _letters_in(clip: Clip, stills: dict[int, Array]) -> list[Handshape]:
-    """For each letter in turn, the step that is nearest to its stills."""
+    """For each letter in turn, the step that is nearest to its stills, and the steps on either side."""
     points = clip.path.points[clip.path.seen]
     described = _described(points)
     totals = np.stack([_distances(described, stills[label]) for label in clip.text])
@@ -72,7 +72,7 @@ def _letters_in(clip: Clip, stills: dict[int, Array]) -> list[Handshape]:
     found, end = [], len(points)
     for letter in reversed(range(len(totals))):
         end = int(totals[letter, :end].argmin())
-        found.append(Handshape(points[end], clip.text[letter], clip.source))
+        found += [Handshape(step, clip.text[letter], clip.source) for step in points[max(end - 1, 0) : end + 2]]
     return found
 
 

@@ -1,42 +1,28 @@
-"""Spelling made up from still handshapes: key poses in time, and the hand's way from each to the next.
+"""Spelling made up from still handshapes: the key poses of letters, of what comes between, and of fidgeting.
 
 Times are in seconds, places in palm lengths and angles in radians.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from signkiosk.arrays import Array
-from signkiosk.preprocess.spelling import RATE
 from signkiosk_train.spelling import asl, poses
 from signkiosk_train.spelling.alphabet import Alphabet
+from signkiosk_train.spelling.keyframes import BLANK, IDLE, Key, Utterance, animate
 from signkiosk_train.spelling.poses import PITCH, ROLL, TURN, TWIST, ZOOM, X, Y
 
-UNKNOWN, BLANK, IDLE = -1, -2, -3
-"""In place of the label that a step shows: not known, between letters, and no spelling at all."""
+_FLUENT_S = 0.45
+QUICK, SLOW = (0.1, _FLUENT_S), (_FLUENT_S, 3.4)
+"""Ranges of pace, in seconds for each letter."""
 
-# Seconds for each letter, and how often each range is drawn.
-FLUENT_S = 0.45
-QUICK, SLOW = (0.1, FLUENT_S), (FLUENT_S, 3.4)
-_LONGEST_S = 4.2
+_LONGEST_S = 4.2  # of a text of more than one letter
+_COMMON_LETTERS, _COMMON_SHARE = "aeeimnnorst", 0.3  # they are also those that look most alike
 _DIGITS_SHARE = 0.12
 _DOUBLE_SHARE = 0.06
 
 
-class Utterance(NamedTuple):
-    points: Array
-    """(steps, 21, 3) of a right hand."""
-    seen: Array
-    """(steps,) bool."""
-    text: list[int]
-    shown: Array
-    """(steps,): the label whose handshape each step shows, or `UNKNOWN`."""
-
-
 def spell(alphabet: Alphabet, paces: tuple[float, float], rng: np.random.Generator) -> Utterance:
-    """A random text at a random pace, of about `seconds` at most."""
+    """A random text at a random pace within that range."""
     pace = float(np.exp(rng.uniform(*np.log(paces))))
     text = _text(alphabet, max(min(int(rng.integers(1, 11)), int(_LONGEST_S / pace)), 1), rng)
     hand = _Hand(alphabet, pace, rng)
@@ -53,12 +39,12 @@ def fidget(alphabet: Alphabet, rng: np.random.Generator) -> Utterance:
 
 
 def _text(alphabet: Alphabet, length: int, rng: np.random.Generator) -> list[int]:
-    """Letters are equally likely in any order, so that the reader's likelihood favours no language and no name."""
+    """Letters come in any order, so that the reader's likelihood favours no word and no name."""
     digits = alphabet.digits and (not alphabet.letters or rng.random() < _DIGITS_SHARE)
     text: list[int] = rng.choice(alphabet.digits if digits else alphabet.letters, length).tolist()
     if not digits and alphabet.is_asl:
-        common = [alphabet.index[name] for name in "aeeinnorstm" if name in alphabet.index]
-        text = np.where(rng.random(length) < 0.3, rng.choice(common, length), text).tolist()
+        common = [alphabet.index[name] for name in _COMMON_LETTERS if name in alphabet.index]
+        text = np.where(rng.random(length) < _COMMON_SHARE, rng.choice(common, length), text).tolist()
     for index in np.flatnonzero(rng.random(length - 1) < _DOUBLE_SHARE):
         text[index + 1] = text[index]
     return text
@@ -69,11 +55,8 @@ class _Hand:
 
     def __init__(self, alphabet: Alphabet, pace: float, rng: np.random.Generator) -> None:
         self._alphabet, self._pace, self._rng = alphabet, pace, rng
-        self._fluent = pace < FLUENT_S
-        self._keys: list[Array] = []
-        self._waits: list[float] = []
-        self._shown: list[int] = []
-        self._continues: list[bool] = []
+        self._fluent = pace < _FLUENT_S
+        self._keys: list[Key] = []
         self._change = min(pace * rng.uniform(0.5, 0.95), rng.uniform(0.05, 0.8))
 
     def spell(self, text: list[int]) -> None:
@@ -88,7 +71,7 @@ class _Hand:
             if index in (0, len(text) - 1) and self._fluent:
                 hold += rng.exponential(0.1) + rng.uniform(0, 2) * (rng.random() < 0.15)
             if index and label == text[index - 1] and label not in (self._alphabet.j, self._alphabet.z):
-                pose = self._double(label, change)
+                pose = self._double(change)
                 letters[index + 1 :, X] += pose[X] - letters[index, X]
             elif index and rng.random() < relaxes:
                 self._relax(pose, rng.uniform(0.5, 1))
@@ -110,7 +93,7 @@ class _Hand:
         if rng.random() < 0.6:
             self._rise(base)
         self._key(self._change, base)
-        while sum(self._waits) < seconds:
+        while sum(key.wait for key in self._keys) < seconds:
             pose = base + (self._alphabet.idle(1, rng)[0] - base) * rng.random() * (not waves) * min(2 * wide, 1)
             pose[[X, Y, ROLL]] += rng.normal(0, (wide, 0.7 * wide, 0.4 * wide))
             self._key(rng.uniform(0.15, 0.3 if waves else 0.8), pose)
@@ -118,37 +101,7 @@ class _Hand:
             self._fall()
 
     def utterance(self, text: list[int]) -> Utterance:
-        """Each finger keeps its own time, and a quick hand leaves for the next letter before it has reached this."""
-        rng, keys = self._rng, np.stack(self._keys)
-        times = np.cumsum([0, *self._waits[1:]])
-        steps = np.arange(max(round(times[-1] * RATE) + 1, 2 * len(text))) / RATE
-        leads = rng.normal(0, 0.16 * self._change, (len(keys), poses.FINGERS + 1))
-        moments = steps[:, None] + leads[np.searchsorted(times, steps).clip(0, len(keys) - 1)]
-        position = np.interp(
-            gaussian_filter1d(moments - steps[:, None], 1.5, 0) + steps[:, None], times, range(len(keys))
-        )
-        before = position.astype(int)
-        share = position - before
-        eased = before + share * share * (3 - 2 * share)
-        eased = poses.by_finger(eased[:, :-1], eased[:, -1:])
-        first, columns = eased.astype(int), np.arange(poses.WIDTH)
-        start, end = keys[first, columns], keys[np.minimum(first + 1, len(keys) - 1), columns]
-        path = gaussian_filter1d(start + (end - start) * (eased % 1), rng.uniform(0.2, 0.8), 0, mode="nearest")
-        nearest = position[:, -1].round().astype(int)
-        own = poses.bone_lengths(keys)
-        lengths = gaussian_filter1d(own[nearest], 1.5, 0, mode="nearest")
-        lengths += (own[rng.integers(len(keys))] - lengths) * rng.uniform(0.3, 1)
-        return Utterance(
-            poses.to_points(path, lengths), np.ones(len(steps), bool), text, self._targets(position[:, -1])
-        )
-
-    def _targets(self, position: Array) -> Array:
-        """A letter all through its hold, and blank between letters. Where a quick hand changes, CTC decides."""
-        shown, continues = np.array(self._shown), np.array(self._continues)
-        nearest, following = position.round().astype(int), np.ceil(position).astype(int)
-        off = np.abs(position - nearest) * ~continues[following]
-        between = np.where((shown[nearest] == BLANK) | ((off > 0.33) & (not self._fluent)), BLANK, UNKNOWN)
-        return np.where(off < (0.3 if self._fluent else 0.2), shown[nearest], between)
+        return animate(self._keys, text, 0.16 * self._change, self._fluent, self._rng)
 
     def _letters(self, text: list[int]) -> Array:
         """(letters, poses.WIDTH) as one signer might make them."""
@@ -170,16 +123,13 @@ class _Hand:
         return letters
 
     def _key(self, wait: float, pose: Array, shown: int = BLANK, *, continues: bool = False) -> None:
-        self._continues.append(continues)
-        self._keys.append(pose.astype(np.float32))
-        self._waits.append(wait)
-        self._shown.append(shown)
+        self._keys.append(Key(wait, pose.astype(np.float32), shown, continues))
 
     def _hold(self, seconds: float) -> None:
         """A long hold sags and is adjusted, and the tracker changes its mind about hidden fingers."""
-        rng, start, label = self._rng, self._keys[-1], self._shown[-1]
+        rng, start, label = self._rng, self._keys[-1].pose, self._keys[-1].shown
         parts = 1 + int(seconds * rng.uniform(0, 2.5))
-        wander = min(seconds, 1) * rng.uniform(0, 1.2)
+        wander = min(seconds, 1) * rng.uniform(0, 1.6)
         for wait in rng.dirichlet(np.ones(parts)) * seconds:
             pose = start.copy()
             if label not in (BLANK, self._alphabet.j) and seconds > 0.25:
@@ -189,25 +139,24 @@ class _Hand:
             pose[poses.BONES.stop :] += rng.normal(0, wander * np.array([0.1] * 3 + [0.05] * 3 + [0.14, 0.14, 0.04]))
             self._key(wait, pose, label, continues=True)
 
-    def _double(self, label: int, change: float) -> Array:
+    def _double(self, change: float) -> Array:
         """Slide, bounce, or loosen the hand. Returns the pose of the second letter."""
-        rng, pose, kind = self._rng, self._keys[-1].copy(), self._rng.random()
+        rng, pose, kind = self._rng, self._keys[-1].pose.copy(), self._rng.random()
         if kind < 0.4:
-            pose[X] += rng.uniform(0.4 if self._fluent else 0.7, 1.6) * (-1 if rng.random() < 0.8 else 1)
+            pose[X] += rng.uniform(0.4 if self._fluent else 0.9, 1.8) * (-1 if rng.random() < 0.8 else 1)
         if kind <= 0.25:
-            self._key(change / 2, (pose + self._keys[-1]) / 2)
+            self._key(change / 2, (pose + self._keys[-1].pose) / 2)
         elif kind < 0.7:
-            between = (pose + self._keys[-1]) / 2
-            between[[Y, PITCH, ZOOM]] -= rng.uniform((0.25, 0.1, 0), (0.8, 0.5, 0.15)) * rng.choice(
-                [1, -1], p=[0.7, 0.3]
-            )
+            between = (pose + self._keys[-1].pose) / 2
+            back = 1 if rng.random() < 0.7 else -1
+            between[[Y, PITCH, ZOOM]] -= back * rng.uniform((0.25, 0.1, 0), (0.8, 0.5, 0.15))
             self._key(min(change, 0.3) + 0.03, between)
         else:
-            self._relax(pose, rng.uniform(0.4, 1))
+            self._relax(pose, rng.uniform(0.4 if self._fluent else 0.65, 1))
         return pose
 
     def _relax(self, following: Array, share: float) -> None:
-        rng, pose = self._rng, (self._keys[-1] + following) / 2
+        rng, pose = self._rng, (self._keys[-1].pose + following) / 2
         loose = self._alphabet.idle(1, rng)[0]
         if rng.random() < 0.2 and not self._fluent:  # a learner who is thinking keeps the hand half closed
             loose = poses.flexed(loose[None], rng.uniform(0.2, 0.6, (1, poses.FINGERS, 3)))[0]
@@ -269,6 +218,6 @@ class _Hand:
         self._key(self._rng.uniform(0.1, 0.3), halfway)
 
     def _fall(self) -> None:
-        low, halfway = self._lowered(self._keys[-1])
+        low, halfway = self._lowered(self._keys[-1].pose)
         self._key(self._rng.uniform(0.12, 0.35), halfway)
         self._key(self._rng.uniform(0.1, 0.3), low)
