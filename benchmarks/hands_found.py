@@ -2,32 +2,27 @@
 
 import numpy as np
 
+import signkiosk
 from benchmarks.common import data_set, save
-from benchmarks.races import peer
+from benchmarks.races import LETTERS, WORDS, peer
 from benchmarks.turns import started
 from signkiosk.media.pictures import read_picture
-from signkiosk_train.observations import Observations
-from signkiosk_train.recipes import RECIPES
-from signkiosk_train.survey import survey
-from signkiosk_train.workers import Workers
 
 
 def main() -> None:
     results = {}
     for name in ("massey", "digits", "isl", "webcam_letters", "wlasl100"):
         still = name != "wlasl100"
-        items = survey(data_set(name), RECIPES["letters" if still else "words"], Workers()).items
-        items = [item for item in items if item.sample.part in (None, "test")][1::4]
+        extractor = signkiosk.load(LETTERS if still else WORDS, threads=1).extractor
         ours, theirs = [], []
         with started(peer("hands:count", before=(still,)), 1) as ask:
-            for item, (seen, *_) in zip(items, Observations([item.observations for item in items]), strict=True):
+            for sample in [sample for sample in data_set(name).samples if sample.part in (None, "test")][1::4]:
+                seen = extractor.observe_file(sample.path)
                 ours += ((seen[None] if still else seen["hands"])["presence"] > 0).sum(1).tolist()
-                theirs += ask(read_picture(item.sample.path) if still else str(item.sample.path))[0]
-        shares = {
-            who: round(float(np.mean(np.array(counts) > 0)), 4)
-            for who, counts in (("ours", ours), ("MediaPipe", theirs))
-        }
-        results[name] = {"pictures or frames": len(ours), **shares}
+                theirs += ask(read_picture(sample.path) if still else str(sample.path))[0]
+        found = {"ours": ours, "MediaPipe": theirs}
+        rates = {who: round(float(np.mean(np.array(counts) > 0)), 4) for who, counts in found.items()}
+        results[name] = {"pictures or frames": len(ours), **rates}
         print(name, results[name], flush=True)
     save("hands-found", results)
 

@@ -1,64 +1,82 @@
 """What the speed-ups cost in accuracy: the same held-out samples, answered with them and without."""
 
-import math
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
 from unittest import mock
 
+import msgspec
 import numpy as np
 
 import signkiosk
+from benchmarks import scenes
 from benchmarks.common import save
+from benchmarks.letters import in_the_wild
 from benchmarks.papers import experiment
-from benchmarks.words import signers_run
 from signkiosk.media.clips import read_frames
-from signkiosk.scoring import softmax
-from signkiosk.tracking import change, search
-from signkiosk_train.observations import Observations
+from signkiosk.media.pictures import read_picture
+from signkiosk.modelfile import read_model, write_model
+from signkiosk.scoring import paired_difference
+from signkiosk.tracking import change
+from signkiosk.tracking.landmarks import SMALL
 
-SIDES = np.array([-1, 1])
 
-
-def compared(fast: list[bool], slow: list[bool]) -> dict:
-    gains = np.subtract(fast, slow, dtype=float)
-    reach = 1.96 * gains.std() / math.sqrt(len(gains))
-    result = {
-        "samples": len(gains),
-        "right with the speed-ups": int(sum(fast)),
-        "right without": int(sum(slow)),
-        "answers that differ in rightness": int(np.count_nonzero(gains)),
-        "95% interval of the gain, points": (100 * (gains.mean() + reach * SIDES)).round(1).tolist(),
-    }
-    print(result, flush=True)
+def compared(fast: Sequence[bool], slow: Sequence[bool]) -> dict:
+    counts = {"samples": len(fast), "right with": int(sum(fast)), "right without": int(sum(slow))}
+    print(result := counts | {"gain": paired_difference(list(map(bool, fast)), list(map(bool, slow)))}, flush=True)
     return result
 
 
+def without_small_network(model: signkiosk.Model) -> signkiosk.Model:
+    """The same head on Google's networks alone."""
+    manifest, graphs = read_model(model.path)
+    del graphs[SMALL]
+    with tempfile.TemporaryDirectory() as folder:
+        write_model(path := Path(folder, "original"), msgspec.structs.replace(manifest, tracker="original"), graphs)
+        return signkiosk.load(path, allow=model.labels, threads=1)
+
+
 def export_rewrites() -> dict:
-    """`static-paper`'s exported files, rewritten and pruned, against Keras."""
-    run, keras_logits, exported, targets = experiment("static-paper-massey"), [], [], []
-    for fold in run.outcome.scored:
-        model, items = signkiosk.load(run.export(fold.name)), run.outcome.survey.items
-        exported += [model.head.logits(model.extractor.observe_file(items[i].sample.path)) for i in fold.held_out]
-        keras_logits += list(run.outcome.results[fold.name].logits)
-        targets += list(run.outcome.targets[fold.held_out])
-    fast, slow = softmax(np.array(exported)), softmax(np.array(keras_logits))
-    gap = {"largest difference in probability": float(f"{np.abs(fast - slow).max():.1e}")}
-    return compared(fast.argmax(1) == targets, slow.argmax(1) == targets) | gap
+    """The first fold of `static-paper`, rewritten and pruned, against Keras."""
+    run = experiment("static-paper-massey", folds=1)
+    fold, items = run.outcome.scored[0], run.outcome.survey.items
+    model, targets = signkiosk.load(run.export(fold.name)), run.outcome.targets[fold.held_out]
+    exported = [model.head.logits(model.extractor.observe_file(items[i].sample.path)) for i in fold.held_out]
+    return compared(np.argmax(exported, 1) == targets, run.outcome.results[fold.name].logits.argmax(1) == targets)
 
 
-def skipping() -> dict:
-    """`words` on a third of the clips, against running the networks on every hand in every frame."""
-    run, fast, slow = signers_run(), [], []
-    files = {item.sample: item.observations for item in run.outcome.survey.items}
-    with (
-        mock.patch.multiple(change, is_slight=lambda *_: False, is_alike=lambda *_: False),
-        mock.patch.object(search, "_OTHER_HAND_SECONDS", 0),
-    ):
-        for path, held_out in run.folds():
-            model = signkiosk.load(path, threads=1)
-            for sample in held_out[::3]:
-                fast.append(model.classify(Observations([files[sample]])[0][0]).label == sample.label)
-                slow.append(model.classify(model.extractor.observe(read_frames(sample.path))).label == sample.label)
+def words() -> dict:
+    """The likeliest label of each val clip."""
+    model, val = scenes.val_clips()
+
+    def right(reader: signkiosk.Model, read=model.extractor.read) -> list[bool]:
+        return [s.label in dict(reader.classify(reader.extractor.observe(read(s.path))).top[:1]) for s in val]
+
+    as_shipped = right(model)
+    with mock.patch.multiple(change, is_unchanged=lambda *_, **__: False, is_alike=lambda *_: False):
+        unskipped = right(model, read_frames)
+    return {
+        "small network, words": compared(as_shipped, right(without_small_network(model))),
+        "skipping, words": compared(as_shipped, unskipped),
+    }
+
+
+def letters(origin: str, every: int, stage=lambda picture, rng: picture) -> dict:
+    rng, fast, slow = np.random.default_rng(0), [], []
+    for model, samples in scenes.held_out_pictures(origin):
+        original = without_small_network(model)
+        for sample in [sample for sample in samples if sample.label in model.labels][::every]:
+            picture = stage(read_picture(sample.path), rng)
+            fast.append(model.predict(picture).label == sample.label)
+            slow.append(original.predict(picture).label == sample.label)
     return compared(fast, slow)
 
 
 if __name__ == "__main__":
-    save("paired", {"export of static-paper": export_rewrites(), "skipping in words": skipping()})
+    results = {
+        "export of static-paper": export_rewrites(),
+        **words(),
+        "small network, letters in people's rooms": letters("rooms_letters", 1),
+        "small network, letters laid on clutter": letters("massey", 4, in_the_wild),
+    }
+    save("paired", results)

@@ -116,7 +116,7 @@ class Races:
             **{name: peer("networks:static", self._folder, labels, before=(key,)) for name, key in engines.items()},
             "Keras": Contender("peers.networks:static", (self._folder, labels), ("keras",)),
         }
-        return race(contenders, pictures, right, threads, burst=21)
+        return race(contenders, pictures, right, threads)
 
     def words_paper(self, threads: int) -> dict:
         model, labels = self._words_paper

@@ -1,4 +1,101 @@
-"""`words` and `letters` in hard scenes: right, wrong and no answer. `python -m benchmarks.scenes WORDS LETTERS`
+"""`words` and `letters` in hard scenes: right, wrong and no answer. `python -m benchmarks.scenes`"""
 
-WORDS is a model file that has not seen WLASL-100's val split. LETTERS is a folder of folds' files, by `letters`.
-"""
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+import signkiosk
+from benchmarks import encoders, staging
+from benchmarks.common import data_set, save
+from benchmarks.letters import asl_run
+from signkiosk.arrays import Picture
+from signkiosk.datasets import Sample
+from signkiosk.media.clips import Frame
+from signkiosk.media.pictures import read_picture
+from signkiosk.tracking.faces import find_faces
+
+LIGHT_AND_DISTANCE = {
+    "dim light": staging.dim,
+    "back light": staging.back_light,
+    "far": staging.far,
+    "gloves": staging.gloves,
+    "infrared": staging.infrared,
+}
+CLIP_SCENES = {
+    "alone": staging.alone,
+    "beside a still person with raised hands": staging.still_bystander,
+    "beside a larger person": staging.larger_bystander,
+    "beside a farther person who signs too": staging.farther_signer,
+    "seated": staging.seated,
+    **LIGHT_AND_DISTANCE,
+}
+PICTURE_SCENES = {"alone": staging.alone, "beside a farther person who signs too": staging.farther_signer}
+
+
+def val_clips() -> tuple[signkiosk.Model, list[Sample]]:
+    """A `words` that was trained on the train split alone, and the val clips of its glosses."""
+    model = encoders.load("open-set", "words")
+    return model, [s for s in data_set("wlasl100").samples if s.part == "val" and s.label in model.labels]
+
+
+def held_out_pictures(origin: str) -> Iterator[tuple[signkiosk.Model, list[Sample]]]:
+    """Each fold of `letters`, with its held-out letters of one data set, but not those that tuned the tracker."""
+    for path, held_out in asl_run().folds():
+        if samples := [s for s in held_out if s.origin == origin and not s.signer.startswith("c")]:
+            yield signkiosk.load(path, allow="a-z", threads=1), samples
+
+
+def outcome(answer: str | None, label: str | None) -> str:
+    return "no answer" if answer is None else "right" if answer == label else "wrong"
+
+
+def words(model: signkiosk.Model, samples: Sequence[Sample]) -> dict[str, Counter[str]]:
+    clips = [list(model.extractor.read(sample.path)) for sample in samples]
+    counts = {name: Counter() for name in CLIP_SCENES}
+    for index, (sample, clip) in enumerate(zip(samples, clips, strict=True)):
+        others = (other % len(clips) for other in range(index + 7, index + len(clips)))
+        bystander = clips[next(other for other in others if samples[other].signer != sample.signer)]
+        pictures, times = zip(*clip, strict=True)
+        for name, stage in CLIP_SCENES.items():
+            staged = stage(pictures, [frame.picture for frame in bystander], np.random.default_rng(index))
+            answer = model.classify(model.extractor.observe(map(Frame, staged, times))).label
+            counts[name][outcome(answer, sample.label)] += 1
+    return counts
+
+
+def letters() -> dict[str, Counter[str]]:
+    scenes, rng = PICTURE_SCENES | LIGHT_AND_DISTANCE, np.random.default_rng(0)
+    counts = {name: Counter() for name in scenes}
+    for model, samples in held_out_pictures("webcam_letters"):
+        for index in range(0, len(samples), 4):
+            picture, bystander = (read_picture(samples[index - back].path) for back in (0, 57))
+            for name, stage in scenes.items():
+                (staged,) = stage([picture], [bystander], rng)
+                counts[name][outcome(model.predict(staged).label, samples[index].label)] += 1
+    return counts
+
+
+def heads(model: signkiosk.Model, samples: Sequence[Sample]) -> Iterator[Picture]:
+    """The head and shoulders in each clip's first frame."""
+    for sample in samples:
+        picture = next(iter(model.extractor.read(sample.path))).picture
+        for face in find_faces(model.graphs, picture)[:1]:
+            left, top, right, bottom = face.roi.box(1.3, picture)
+            yield picture[top:bottom, left:right]
+
+
+def main() -> None:
+    """The tracker was designed on the val clips 2, 8, 14 and so on. The scenes use every second one of the others."""
+    model, val = val_clips()
+    designed_on = set([sample for sample in data_set("wlasl100").samples if sample.part == "val"][2::6])
+    val = [sample for sample in val if sample not in designed_on]
+    reader, _ = next(held_out_pictures("webcam_letters"))
+    named = Counter(outcome(reader.predict(head).label, None) for head in heads(model, val))
+    results = {"words": words(model, val[::2]), "letters": letters() | {"head and shoulders": named}}
+    print(results)
+    save("scenes", results)
+
+
+if __name__ == "__main__":
+    main()

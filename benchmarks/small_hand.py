@@ -1,40 +1,34 @@
-"""Train the small hand network: `python -m benchmarks.small_hand MINUTES [--ship]`. It wants a GPU, and 20 GB."""
+"""Train the small hand network: `python -m benchmarks.small_hand [--ship]`. It resumes, and needs 16 GB of memory."""
 
 import logging
-import shutil
 import sys
 
 import numpy as np
 from safetensors.numpy import save_file
 
-from benchmarks.common import RUNS, data_set, save
+from benchmarks.common import RUNS, data_set
+from benchmarks.training import WORKERS
 from signkiosk_export.pretrained.small_hand import CHANGE
 from signkiosk_train.distillation.crops import collect
-from signkiosk_train.workers import Workers
+from signkiosk_train.distillation.fitting import distil
+
+STEPS = 20_000
 
 
-def main(minutes: float) -> None:
+def main() -> None:
     """No label is read. The webcam signers, `r1` to `r6`, digits, spelt clips and WLASL's val and test stay out."""
     clips = [sample for sample in data_set("wlasl100").samples if sample.part == "train"]
     course = [sample for sample in data_set("rooms_letters").samples if sample.signer.startswith("c")]
-    pictures = [*data_set("massey").samples, *data_set("isl").samples[::3], *course, *course]
+    pictures = [*data_set("massey").samples, *data_set("isl").samples[::3], *course]
     scenes = [sample for index, sample in enumerate(data_set("backgrounds").samples) if index % 5]
-    crops = collect([sample.path for sample in clips + pictures], [sample.path for sample in scenes], Workers())
-    counts = {kind: len(part) for kind, part in crops._asdict().items()}
-    print(counts, flush=True)
-
-    from signkiosk_train.acceleration import device_name
-    from signkiosk_train.distillation.fitting import distil
+    crops = collect([sample.path for sample in clips + pictures], [sample.path for sample in scenes], WORKERS)
 
     folder = RUNS / "small-hand"
-    changes = distil(crops, minutes, folder / "checkpoint.npz")
-    save_file({name: change.astype(np.float16) for name, change in changes.items()}, folder / "change.safetensors")
-    seconds, samples = np.load(folder / "checkpoint.npz")["progress"].round().tolist()
-    save("small-hand", {"crops": counts, "device": device_name(), "seconds": seconds, "samples": samples})
-    if "--ship" in sys.argv:
-        shutil.copy(folder / "change.safetensors", CHANGE)
+    changes = distil(crops, STEPS, folder / "checkpoint.npz")
+    out = CHANGE if "--ship" in sys.argv else folder / CHANGE.name
+    save_file({name: change.astype(np.float16) for name, change in changes.items()}, out)
 
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.INFO)
-    main(float(sys.argv[1]))
+    main()

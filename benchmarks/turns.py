@@ -51,10 +51,8 @@ def started(contender: Contender, threads: int) -> Iterator[Any]:
         yield ask
 
 
-def race(
-    contenders: dict[str, Contender], inputs: Sequence[Any], labels: Sequence[str] | None, threads: int, burst: int = 1
-) -> dict:
-    """The first input warms each contender up, and is not counted. It gets `burst` inputs at a time."""
+def race(contenders: dict[str, Contender], inputs: Sequence[Any], labels: Sequence[str] | None, threads: int) -> dict:
+    """The first input warms each contender up, and is not counted. Inputs come one at a time."""
     replies = {name: [] for name in contenders}
     with contextlib.ExitStack() as stack:
         askers = {name: stack.enter_context(started(one, threads)) for name, one in contenders.items()}
@@ -63,8 +61,8 @@ def race(
         for part in np.array_split(range(1, len(inputs)), _ROUNDS):
             for name, ask in askers.items():
                 time.sleep(0.1)  # for the last contender's threads to stop spinning
-                for first in range(0, len(part), burst):
-                    replies[name] += ask(*(inputs[index] for index in part[first : first + burst]))
+                for index in part:
+                    replies[name] += ask(inputs[index])
     results = {}
     for name, rows in replies.items():
         answers, wall, cpu, peak = zip(*rows, strict=True)

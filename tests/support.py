@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from signkiosk import drawn
 from signkiosk.cli import main
+from signkiosk.tracking.faces import Face
 
 COMMAND = [sys.executable, "-m", "signkiosk"]
 SKINS = [(140, 170, 228), (90, 120, 170), (60, 80, 125), (170, 195, 240)]
@@ -98,3 +99,10 @@ def mutations(original, count, seed=0):
                 b"\xff" * length,
             ][rng.integers(5)]
         yield bytes(data[: rng.integers(len(data) + 1)] if rng.random() < 0.1 else data)
+
+
+def show_faces(monkeypatch, *rois, score=0.9):
+    """Make the tracker find these faces in every frame, as drawn scenes have none."""
+    faces = [Face(roi, score) for roi in rois]
+    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_, **__: faces)
+    monkeypatch.setattr("signkiosk.tracking.tracker.find_face_again", lambda *_: faces)

@@ -13,7 +13,7 @@ from signkiosk import drawn
 from signkiosk.manifest import Calibration
 from signkiosk.modelfile import read_model, write_model
 from signkiosk.tracking.roi import RotatedRoi
-from tests.support import cli, hand, records, shifted, wall, word_frames, write_clip
+from tests.support import cli, hand, records, shifted, show_faces, wall, word_frames, write_clip
 
 
 def play(stream, scenes, rate=25):
@@ -163,7 +163,7 @@ def test_a_hand_that_is_there_from_the_first_frame_is_read_as_its_picture_is(let
 
 
 def test_it_takes_a_sure_face_to_arrive_but_not_to_stay(letters, monkeypatch):
-    stream, flickering = letters.stream(), [wall() // (1 + n % 2) for n in range(60)]
+    stream, flickering = letters.stream(), [wall() + 60 * (n % 2) for n in range(60)]
     for start, sure, expected in ((0, False, []), (5, True, ["arrive"]), (10, False, [])):
-        monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_, s=sure: ([RotatedRoi(160, 70, 50)], s))
+        show_faces(monkeypatch, RotatedRoi(160, 70, 50), score=0.9 if sure else 0.6)
         assert [e.event for n, frame in enumerate(flickering) for e in stream.feed(frame, start + n / 12)] == expected

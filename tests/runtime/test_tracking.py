@@ -15,7 +15,7 @@ from signkiosk.tracking.faces import owner
 from signkiosk.tracking.roi import RotatedRoi, warp_crop
 from signkiosk.tracking.stills import find_again, find_hands
 from signkiosk.tracking.tracker import Tracker
-from tests.support import hand, shifted, wall
+from tests.support import hand, shifted, show_faces, wall
 
 
 def two_hands(gap=0):
@@ -81,7 +81,7 @@ def test_networks_rest_while_nothing_moves(letters, scene, monkeypatch):
 
 
 def test_a_tiny_false_face_does_not_make_a_raised_hand_a_resting_one(letters, monkeypatch):
-    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_: ([RotatedRoi(160, 70, 18)], True))
+    show_faces(monkeypatch, RotatedRoi(160, 70, 18))
     stream = letters.stream()
     assert [sign.label for index in range(40) for sign in stream.push(hand("y"), index * 0.08)] == ["y"]
 
@@ -124,13 +124,17 @@ def test_optical_flow_finds_a_hand_that_set_off_without_warning(letters, right, 
     assert np.allclose(moved, (right, down), atol=3)
 
 
-def test_a_sliding_hand_is_followed_closely_for_half_the_runs(letters, monkeypatch):
-    runs, run, tracker = Counter(), letters.graphs.run, Tracker(letters.graphs)
-    monkeypatch.setattr(letters.graphs, "run", lambda name, *a, **k: runs.update([name]) or run(name, *a, **k))
-    monkeypatch.setattr("signkiosk.tracking.search._OTHER_HAND_SECONDS", 9)
-    wrists = [tracker.track(shifted(hand("l"), 6 * n - 60), n * 0.08).hands[0].points[0, 0] - 6 * n for n in range(20)]
-    assert np.ptp(wrists[2:]) < 8
-    assert runs["hand"] <= 13
+def test_the_leading_hand_is_read_on_every_frame_and_the_other_is_propagated(letters):
+    tracker, embeddings = Tracker(letters.graphs), []
+    scene = np.hstack([hand("l", (240, 360), (0.5, 0.5), 0.2), hand("5", (240, 360), (0.5, 0.8), 0.2)])
+    for index in range(20):
+        hands = sorted(
+            tracker.track(shifted(scene, 4 * index - 40), index * 0.04).hands.values(), key=lambda h: h.roi.y
+        )
+        embeddings.append([one.embedding.tobytes() for one in hands])
+    leading, other = (len(set(each)) for each in zip(*embeddings[4:], strict=True))
+    assert leading == 16
+    assert other <= 10
 
 
 @pytest.mark.parametrize("red", [70, 185, 230])
@@ -146,7 +150,7 @@ def test_a_region_that_closed_round_the_fist_is_opened_from_the_palm(letters, wr
     (whole,) = find_hands(letters.graphs, picture)
     middle = shapes.centre(whole.points)
     shrunk = replace(whole, points=middle + 0.7 * (whole.points - middle))
-    assert find_again(letters.graphs, picture, shrunk).gap(whole) < 0.03
+    assert find_again(letters.graphs, picture, shrunk).distance(whole) < 0.03
 
 
 @given(st.floats(-200, 500), st.floats(-200, 500), st.floats(1, 900))

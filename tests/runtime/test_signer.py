@@ -1,0 +1,95 @@
+"""The right person, in hard scenes."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks import staging
+from signkiosk.media.clips import Frame
+from signkiosk.tracking.colour import AutoGain
+from signkiosk.tracking.records import clip_records
+from signkiosk.tracking.roi import RotatedRoi
+from signkiosk.tracking.stills import find_hands
+from signkiosk.tracking.tracker import Tracker
+from tests.support import hand, shifted, show_faces, wall
+
+LEFT, RIGHT = RotatedRoi(160, 50, 60), RotatedRoi(480, 50, 60)
+
+
+def waving(index, sign="l", palm=0.25):
+    return shifted(hand(sign, palm=palm), 30 * np.sin(index * 0.7))
+
+
+def sides(tracked):
+    """Of each frame with hands: whether they are all on the right."""
+    return [all(one.roi.x > 320 for one in frame.hands.values()) for frame in tracked if frame.hands]
+
+
+def track(model, frames):
+    tracker = Tracker(model.graphs)
+    return [tracker.track(frame, index * 0.08) for index, frame in enumerate(frames)]
+
+
+def test_still_hands_never_take_the_turn(letters, monkeypatch):
+    show_faces(monkeypatch, LEFT._replace(side=66), RIGHT)
+    tracked = track(letters, [np.hstack([hand("5"), waving(index)]) for index in range(20)])
+    assert sides(tracked) == [True] * len(sides(tracked))
+    assert len(sides(tracked)) >= 16
+    assert tracked[-1].face == RIGHT
+
+
+def test_the_turn_passes_to_the_one_who_moves(letters, monkeypatch):
+    show_faces(monkeypatch, LEFT, RIGHT)
+    first = [np.hstack([waving(index, "5"), hand("l")]) for index in range(9)]
+    then = [np.hstack([waving(9, "5"), waving(index)]) for index in range(30)]
+    tracked = track(letters, first + then)
+    assert not any(sides(tracked[:9]))
+    assert all(sides(tracked[20:]))
+    records = clip_records(tracked)
+    assert (records["hands"]["points"][records["hands"]["presence"] > 0][..., 0] > 320).all()
+
+
+def test_a_signer_beside_a_larger_person_is_followed(letters, monkeypatch):
+    show_faces(monkeypatch, LEFT._replace(side=110), RIGHT)
+    assert sum(sides(track(letters, [np.hstack([wall(), waving(index)]) for index in range(15)]))) >= 12
+
+
+def test_a_pause_does_not_lose_the_turn_to_somebody_further_off(letters, monkeypatch):
+    show_faces(monkeypatch, RIGHT, LEFT._replace(side=36))
+    frames = [np.hstack([waving(n, "5", 0.15), waving(n) if n < 12 else wall()]) for n in range(35)]
+    assert all(sides(track(letters, frames)[4:]))
+
+
+def test_in_a_picture_the_nearer_person_counts(letters):
+    picture = np.hstack([hand("y", wrist=(0.3, 0.95), palm=0.3), hand("b", wrist=(0.6, 0.5), palm=0.19)])
+    assert letters.predict(picture).label == "y"
+
+
+@pytest.mark.parametrize("stage", [staging.dim, staging.gloves, staging.infrared])
+def test_a_letter_in_dim_light_a_glove_or_infrared(letters, stage):
+    frames = stage([hand("y")], [], np.random.default_rng(0))
+    assert letters.predict(frames[0]).label == "y"
+    assert track(letters, [shifted(frames[0], 3 * index) for index in range(8)])[-1].hands
+
+
+@given(st.integers(30, 255))
+def test_only_a_dim_video_is_amplified(highlight):
+    picture = np.tile(np.linspace(0, highlight, 64).astype(np.uint8)[None, :, None], (48, 1, 3))
+    amplified = AutoGain().apply(picture, 0)
+    assert amplified is picture if highlight > 120 else amplified.max() > 100
+
+
+@pytest.mark.parametrize("stage", [staging.still_bystander, staging.larger_bystander, staging.dim])
+def test_a_real_word_in_a_hard_scene(real_data, words, stage):
+    signer, other = (list(words.extractor.read(real_data / f"wlasl100/videos/{n}.mp4")) for n in ("69241", "65225"))
+    pictures, times = zip(*signer, strict=True)
+    staged = stage(pictures, [frame.picture for frame in other], np.random.default_rng(0))
+    assert words.classify(words.extractor.observe(map(Frame, staged, times))).label == "book"
+
+
+def test_a_real_head_is_no_hand(real_data, letters, words):
+    for path in sorted((real_data / "wlasl100/videos").iterdir())[::100]:
+        picture = next(iter(words.extractor.read(path))).picture
+        assert not find_hands(letters.graphs, cv2.resize(picture[10:120, 68:188], (320, 293))), path
