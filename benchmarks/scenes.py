@@ -13,7 +13,7 @@ from signkiosk.arrays import Picture
 from signkiosk.datasets import Sample
 from signkiosk.media.clips import Frame
 from signkiosk.media.pictures import read_picture
-from signkiosk.tracking.faces import find_faces
+from signkiosk.tracking.tracker import Tracker
 
 LIGHT_AND_DISTANCE = {
     "dim light": staging.dim,
@@ -77,12 +77,14 @@ def letters() -> dict[str, Counter[str]]:
 
 
 def heads(model: signkiosk.Model, samples: Sequence[Sample]) -> Iterator[Picture]:
-    """The head and shoulders in each clip's first frame."""
+    """The head and shoulders in each clip's first frame, unless the whole frame shows a hand that reaches them."""
     for sample in samples:
         picture = next(iter(model.extractor.read(sample.path))).picture
-        for face in find_faces(model.graphs, picture)[:1]:
-            left, top, right, bottom = face.roi.box(1.3, picture)
-            yield picture[top:bottom, left:right]
+        tracked = Tracker(model.graphs).track(picture, 0)
+        if tracked.face:
+            left, top, right, bottom = tracked.face.box(1.3, picture)
+            if all(hand.points[:, 1].min() > bottom for hand in tracked.hands.values()):
+                yield picture[top:bottom, left:right]
 
 
 def main() -> None:

@@ -3,19 +3,17 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from signkiosk.arrays import Picture
 from signkiosk.errors import InputError, ModelError, UsageError
 from signkiosk.extractors import EXTRACTORS
-from signkiosk.extractors.base import PictureExtractor
 from signkiosk.head import Prediction, make_head
 from signkiosk.kinds import KINDS
 from signkiosk.labels import DELETE, is_alphabet, label_key
 from signkiosk.media.pictures import as_picture
 from signkiosk.modelfile import HEAD, read_model
 from signkiosk.readers.base import Reader, ReaderSetup
-from signkiosk.readers.clips import classify
+from signkiosk.readers.clips import classify, observe_picture
 from signkiosk.readers.step import Step
 from signkiosk.sessions import Device, Graphs
 
@@ -71,7 +69,7 @@ class Recogniser:
             raise InputError("array", "is one picture, and only spelling in a clip can be matched to a lexicon")
         if self.kind.reads_clips:
             raise InputError("array", "is one picture, and this model reads clips; push frames to model.stream()")
-        return classify(self.setup, cast(PictureExtractor, self.extractor).observe(as_picture(source)), top)
+        return classify(self.setup, observe_picture(self.setup, as_picture(source)), top)
 
     def labels_for(self, step: Step) -> list[str]:
         """The labels with which it would read a step. Empty if it cannot."""

@@ -6,6 +6,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from signkiosk.extractors.base import ClipExtractor
 from signkiosk.media.clips import Frame
 from signkiosk.model import Model
 from signkiosk.modelfile import HEAD
+from signkiosk.readers.clips import observe_picture
 
 PAPERS_HARDWARE = "an Intel Core i7 with a GTX 1060"
 # Milliseconds, as the two papers report them for their own models and for those that they compare with.
@@ -49,7 +51,7 @@ def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[in
     extractor = model.extractor
     stages: dict[str, Callable[[Any], Any]] = {
         "decode": (lambda path: list(extractor.read(path))) if isinstance(extractor, ClipExtractor) else extractor.read,
-        "extract": extractor.observe,
+        "extract": extractor.observe if model.reads_clips else partial(observe_picture, model.recognisers[0].setup),
         "encode": extractor.encode,
         "head": lambda inputs: model.head.graphs.run(HEAD, inputs),
     }

@@ -1,17 +1,17 @@
 """The right person, in hard scenes."""
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import staging
+from benchmarks.scenes import heads
+from signkiosk.datasets import Sample
 from signkiosk.media.clips import Frame
 from signkiosk.tracking.colour import AutoGain
 from signkiosk.tracking.records import clip_records
 from signkiosk.tracking.roi import RotatedRoi
-from signkiosk.tracking.stills import find_hands
 from signkiosk.tracking.tracker import Tracker
 from tests.support import hand, shifted, show_faces, wall
 
@@ -90,6 +90,13 @@ def test_a_real_word_in_a_hard_scene(real_data, words, stage):
 
 
 def test_a_real_head_is_no_hand(real_data, letters, words):
-    for path in sorted((real_data / "wlasl100/videos").iterdir())[::100]:
-        picture = next(iter(words.extractor.read(path))).picture
-        assert not find_hands(letters.graphs, cv2.resize(picture[10:120, 68:188], (320, 293))), path
+    samples = [Sample(path, None) for path in sorted((real_data / "wlasl100/videos").iterdir())[::50]]
+    named = [letters.predict(head).label for head in heads(words, samples)]
+    assert len(named) > 25
+    assert sum(map(bool, named)) <= 1
+
+
+def test_the_full_network_is_asked_only_where_the_head_is_in_doubt(letters):
+    rough, precise = (letters.extractor.observe_until(hand("y"), lambda _, a=answer: a) for answer in (True, False))
+    assert np.array_equal(precise, letters.extractor.observe(hand("y")))
+    assert 0 < np.abs(rough["points"] - precise["points"]).max() < 15

@@ -1,7 +1,7 @@
 """The contract between an extractor, the runtime and training."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import ClassVar
 
@@ -68,6 +68,10 @@ class PictureExtractor(Extractor):
 
     @abstractmethod
     def observe(self, picture: Picture) -> Array: ...
+
+    def observe_until(self, picture: Picture, is_clear: Callable[[Array], bool]) -> Array:
+        """`observe`, which may stop at a quicker, rougher observation that `is_clear`."""
+        return self.observe(picture)
 
 
 class ClipExtractor(Extractor):

@@ -1,5 +1,6 @@
 """The landmarks of the hands in one picture."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from signkiosk.arrays import Array, Inputs, Picture
@@ -17,6 +18,9 @@ class Handshape(PictureExtractor):
     def observe(self, picture: Picture) -> Array:
         """(2,) of `HAND`."""
         return hand_records(find_hands(self.graphs, picture))
+
+    def observe_until(self, picture: Picture, is_clear: Callable[[Array], bool]) -> Array:
+        return hand_records(find_hands(self.graphs, picture, lambda hand: is_clear(hand_records([hand]))))
 
     @staticmethod
     def sees_hand(observation: Array) -> bool:

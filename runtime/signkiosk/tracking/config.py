@@ -19,6 +19,8 @@ class TrackerConfig:
     """Under this, most of what the small network takes for hands are none."""
     sure_presence: float = 0.92
     """Above this it is surely a hand, and no knee or ear."""
+    certain_presence: float = 0.96
+    """In a still picture it takes this to be a hand near a face, or to do without the full network."""
     same_hand_rois: float = 0.085
     """Two sets of landmarks that are this near, on average, are of one hand."""
     agreement_rois: float = 0.035

@@ -3,6 +3,7 @@
 Landmark 0 is the wrist. Then come four for each finger from the thumb on, from its base to its tip.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -87,6 +88,10 @@ class Hand:
         return bool(np.hypot(*(centre - palm.keys[:5].mean(0))) < 0.4 * palm.side)
 
 
+Suffices = Callable[[Hand], bool]
+"""Says whether the small network's landmarks already tell a caller enough."""
+
+
 def around_palm(palm: Detection) -> RotatedRoi:
     """A region that holds the whole hand. Key point 0 is the wrist, and 2 the middle finger's base."""
     angle = angle_of(palm.keys[2] - palm.keys[0])
@@ -144,28 +149,31 @@ def _fit_roi(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | No
     return hand
 
 
-def refine_landmarks(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | None = None) -> Hand:
+def refine_landmarks(
+    graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | None = None, suffices: Suffices | None = None
+) -> Hand:
     """The most precise landmarks, for a pose that decides a letter: the full network's, in a region that fits.
 
-    The small network's stand where the full one is less sure, or differs over a glove. Over a bare hand a third
-    look settles a difference. With no small network the full one looks twice, the second time in a mirror,
-    and looks that agree are averaged.
+    The small network's stand for a glove, where they suffice, and where the full network is less sure. A third
+    look settles a difference between the two. With no small network the full one looks twice, the second time in
+    a mirror, and looks that agree are averaged.
     """
     first = _fit_roi(graphs, picture, roi, tone, _POOR_FIT)
+    twice = SMALL not in graphs
     if first.presence < _WORTH_A_SECOND_LOOK:
         return first
-    twice = SMALL not in graphs
+    # Only the small network has been shown faces, ears and gloves.
+    if not twice and (first.presence < CONFIG.follow_presence or is_gloved(picture, first.roi)):
+        return first
+    if not twice and suffices and first.presence > CONFIG.certain_presence and suffices(first):
+        return first
     last = locate(graphs, FULL, picture, first.roi, tone=tone, mirrored=twice)
     if last.is_worse_than(first):
         return first
     if twice:
         return last.averaged(first) if first.is_sure and last.confirms(first) else last
-    if first.presence < CONFIG.follow_presence:  # only the small network has been shown faces and ears
-        return first
     if last.confirms(first):
         return last
-    if is_gloved(picture, first.roi):
-        return first
     wider = first.roi._replace(side=_WIDER * first.roi.side)
     other = locate(graphs, FULL, recoloured(toned(picture, tone)), wider, mirrored=True)
     return last if other.is_worse_than(last) else min(last, other, key=first.distance)

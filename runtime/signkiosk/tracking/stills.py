@@ -8,18 +8,19 @@ from signkiosk.tracking.colour import evened, in_colour, recoloured
 from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection, detect
 from signkiosk.tracking.faces import assignment_cost, find_faces
-from signkiosk.tracking.landmarks import Hand, around_palm, refine_landmarks
+from signkiosk.tracking.landmarks import Hand, Suffices, around_palm, refine_landmarks
 from signkiosk.tracking.roi import RotatedRoi
 
 _FIRST_LOOK = 128  # pixels along the longer side
 _CLEAR_PALM = 0.5
 _PALMS_A_LOOK = 3
 _PALM_IN_ROI = 0.42
-_ALWAYS_ANOTHER_S = 0.5  # a hand this much smaller than another is somebody else's, wherever it is
+_ALWAYS_APART_RATIO = 0.5  # a hand this much smaller than another is somebody else's, wherever it is
 _APART_ROIS = 1.5
+_HEAD_AND_NECK = 1.4  # mean sides of the face and the region
 
 
-def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
+def find_hands(graphs: Graphs, picture: Picture, suffices: Suffices | None = None) -> list[Hand]:
     """Up to two hands, the largest first."""
     picture = in_colour(picture)
     hands: list[Hand] = []
@@ -27,7 +28,7 @@ def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
         for palm in palms[:_PALMS_A_LOOK]:
             roi, sure = around_palm(palm), [hand for hand in hands if hand.is_sure]
             if roi.side >= CONFIG.smallest_hand_px and len(sure) < 2 and not any(hand.covers(palm) for hand in sure):
-                hand = refine_landmarks(graphs, shown, roi)
+                hand = refine_landmarks(graphs, shown, roi, suffices=suffices)
                 if hand.is_sure or (palm.score > _CLEAR_PALM and hand.presence > CONFIG.new_presence):
                     hands.append(hand)
         if any(hand.is_sure for hand in hands):
@@ -35,9 +36,10 @@ def find_hands(graphs: Graphs, picture: Picture) -> list[Hand]:
     else:
         hands += find_close_up(graphs, picture)
     hands = _distinct([hand for hand in hands if hand.roi.side >= CONFIG.smallest_hand_px])
-    if not any(hand.is_sure for hand in hands):
-        hands = [hand for hand in hands if not _is_a_face(graphs, picture, hand)]
-    return hands[:1] if len(hands) == 2 and _are_two_people_s(graphs, picture, *hands) else hands
+    hands = [
+        hand for hand in hands if hand.presence > CONFIG.certain_presence or not _is_near_a_face(graphs, picture, hand)
+    ]
+    return hands[:1] if len(hands) == 2 and _belong_to_two_people(graphs, picture, *hands) else hands
 
 
 def find_close_up(graphs: Graphs, picture: Picture) -> list[Hand]:
@@ -86,19 +88,19 @@ def _distinct(hands: list[Hand]) -> list[Hand]:
     return sorted(kept[:2], key=lambda hand: -hand.roi.side)
 
 
-def _is_a_face(graphs: Graphs, picture: Picture, hand: Hand) -> bool:
-    """Whether a doubtful hand lies on a face, its ears or its neck."""
-    return any(face.is_sure and face.roi.distance(hand.roi) < 0.7 for face in find_faces(graphs, picture))
+def _is_near_a_face(graphs: Graphs, picture: Picture, hand: Hand) -> bool:
+    """Whether it lies where an ear, a neck or a collar could pass for a hand."""
+    return any(face.is_sure and face.roi.distance(hand.roi) < _HEAD_AND_NECK for face in find_faces(graphs, picture))
 
 
-def _are_two_people_s(graphs: Graphs, picture: Picture, larger: Hand, smaller: Hand) -> bool:
+def _belong_to_two_people(graphs: Graphs, picture: Picture, larger: Hand, smaller: Hand) -> bool:
     """Whether the smaller hand belongs to somebody further off."""
     ratio = smaller.roi.side / larger.roi.side
-    if ratio < _ALWAYS_ANOTHER_S:
+    if ratio < _ALWAYS_APART_RATIO:
         return True
     if larger.roi.distance(smaller.roi) < _APART_ROIS:
         return False
-    faces = [face.roi for face in find_faces(graphs, picture)]
+    faces = [face.roi for face in find_faces(graphs, picture) if face.is_sure]
     palms = [hand.roi._replace(side=_PALM_IN_ROI * hand.roi.side) for hand in (larger, smaller)]
     costs = [[assignment_cost(palm, face) for face in faces] for palm in palms]
     if len(faces) > 1 and costs[0].index(min(costs[0])) != costs[1].index(min(costs[1])):
