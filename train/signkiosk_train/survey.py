@@ -103,7 +103,9 @@ def survey(data: DataSet, recipe: Recipe, workers: Workers) -> Survey:
     if left_out := len(clips) - len(spellable):
         found.notes.append(f"{left_out:,} clips are left out, as their texts have letters of which there is no picture")
     if spellable:
-        found.clips = _observed(spellable, SpeltClips(recipe.name, "motion", "", 0), workers, found.faults)
+        found.clips = _observed(
+            spellable, SpeltClips(recipe.name, "motion", "", 0, tracker=recipe.tracker), workers, found.faults
+        )
     return found
 
 
