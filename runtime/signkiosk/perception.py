@@ -27,6 +27,7 @@ _DARK_LEVEL = 50  # of 255, for the brightest tenth of the frame
 _BLACK_LEVEL = 25  # the same, where hands may be there and not be found
 _SMALL_PALM_PX = 18
 _CLIPPED_LANDMARKS = 4  # of a hand's 21
+_FINGER_IN_PALMS = 0.6  # up to its last joint
 _COLOUR_BINS = 4  # for each channel
 
 Problem = Literal["too_dark", "too_far", "hand_out_of_view"]
@@ -158,8 +159,15 @@ def problem_with(picture: Picture, points: Array) -> Problem | None:
         return None
     if shapes.size(points).max() < _SMALL_PALM_PX:
         return "too_far"
-    outside = ((points[..., :2] < 0) | (points[..., :2] > picture.shape[1::-1])).any(-1)
-    return "hand_out_of_view" if outside.sum(-1).max() >= _CLIPPED_LANDMARKS else None
+
+    def outside(places: Array) -> Array:
+        found: Array = ((places[..., :2] < 0) | (places[..., :2] > picture.shape[1::-1])).any(-1)
+        return found
+
+    # The networks fold fingers that the edge cuts off, so we also ask where a straight one would be.
+    straight_finger = points[:, 9] + _FINGER_IN_PALMS * (points[:, 9] - points[:, 0])
+    clipped = outside(points).sum(-1).max() >= _CLIPPED_LANDMARKS or outside(straight_finger).any()
+    return "hand_out_of_view" if clipped else None
 
 
 def _is_dark(picture: Picture, level: int = _DARK_LEVEL) -> bool:

@@ -8,7 +8,7 @@ from tests.support import hand, shifted, wall
 SCENES = {
     "too_dark": hand("l") // 40,
     "too_far": hand("l", wrist=(0.5, 0.5), palm=0.06),
-    "hand_out_of_view": hand("b", wrist=(0.5, 0.29)),
+    "hand_out_of_view": hand("b", wrist=(0.5, 0.31)),
 }
 
 
