@@ -30,5 +30,6 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
 
 
 def write(path: Path, content: bytes) -> None:
+    """The whole content, or no change."""
     with replacing(path) as scratch:
         scratch.write_bytes(content)

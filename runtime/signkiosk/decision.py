@@ -23,6 +23,7 @@ class Guess(NamedTuple):
     confidence: float
 
     def as_json(self) -> dict[str, object]:
+        """As the command line and the server give it."""
         return {"label": self.label, "confidence": round(self.confidence, 4)}
 
 
@@ -40,6 +41,7 @@ class Prediction:
     """Whether the head takes this for some sign, even if it cannot tell which or may not name it."""
 
     def as_json(self) -> dict[str, object]:
+        """As the command line and the server give it."""
         top = [guess.as_json() for guess in self.top]
         return {"label": self.label, "confidence": round(self.confidence, 4), "top": top}
 

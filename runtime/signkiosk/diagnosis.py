@@ -25,6 +25,8 @@ _OTHERS = ("signkiosk", "numpy", "pillow", "pillow-heif", "starlette", "keras", 
 
 
 class Finding(NamedTuple):
+    """One line of `signkiosk doctor`."""
+
     subject: str
     state: str
     remedy: str | None = None
@@ -32,6 +34,7 @@ class Finding(NamedTuple):
 
 
 def diagnose() -> Iterator[Finding]:
+    """Libraries first, and then, if those load, providers and cameras."""
     yield Finding("python", f"{platform.python_version()} on {platform.system()} {platform.machine()}")
     for name in _OTHERS:
         yield Finding(name, _version(name) or "not installed")

@@ -61,12 +61,16 @@ class Taught(msgspec.Struct, frozen=True):
 
 
 class DataCredit(msgspec.Struct, frozen=True):
+    """A data set that a model was trained on."""
+
     name: str
     samples: int
     terms: str
 
 
 class Accuracy(msgspec.Struct, frozen=True):
+    """A measured score, with how it was measured."""
+
     method: str
     samples: int
     top1: Share
@@ -84,6 +88,8 @@ class Sketch(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    """All that a runtime needs beside the graphs."""
+
     format: int = 1
     recipe: str
     extractor: ExtractorName
@@ -122,6 +128,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def outputs(self) -> int:
+        """The number of labels, and of "no sign" if there is that output."""
         return len(self.labels) + self.no_sign_output
 
     @property

@@ -31,6 +31,7 @@ class _Version(msgspec.Struct):
 
 
 def resolve(path: str | os.PathLike[str] | None) -> Path:
+    """`path`, else the file that SIGNKIOSK_MODEL names, else the starter."""
     return Path(path or os.environ.get("SIGNKIOSK_MODEL") or STARTER)
 
 
@@ -46,6 +47,7 @@ def write_model(path: Path, manifest: Manifest, graphs: Mapping[str, bytes]) -> 
 
 
 def read_model(path: Path) -> tuple[Manifest, dict[str, bytes]]:
+    """The manifest and the checked graphs, by name. Raises `ModelError`."""
     if not path.is_file():
         raise ModelError(path, "is not a file; `signkiosk export` makes one" if path.exists() else "no such file")
     try:

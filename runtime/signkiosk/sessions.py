@@ -30,6 +30,7 @@ onnxruntime.disable_telemetry_events()  # for Windows's tracing, which ignores O
 
 
 def usable_cores() -> int:
+    """Those that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -113,6 +114,7 @@ class Graphs:
         return outputs
 
     def session(self, name: str) -> Any:
+        """The graph's onnxruntime session for the calling thread."""
         provider, compiled = self._provider_of(name), self._compiled
         key = name, 1 if provider == _CUDA or self.kept_to_this_thread else self.threads
         with compiled.lock:

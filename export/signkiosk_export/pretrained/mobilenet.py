@@ -23,6 +23,7 @@ _STAGES = ((2, 2), (3, 2), (4, 2), (3, 1), (3, 2), (1, 1))  # blocks and stride,
 
 
 def download(file_name: str) -> Path:
+    """From the Hugging Face hub, or its cache."""
     from huggingface_hub import hf_hub_download
 
     try:
@@ -32,6 +33,7 @@ def download(file_name: str) -> Path:
 
 
 def convert(name: str, safetensors: Path) -> "onnx.ModelProto":
+    """The network without its classifier, tuned for onnxruntime."""
     from signkiosk_export.conversion import from_keras
     from signkiosk_export.tuning.heads import tune
 

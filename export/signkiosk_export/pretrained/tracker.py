@@ -53,6 +53,7 @@ def download(file_name: str) -> Path:
 
 
 def convert(name: str, tflite: Path) -> onnx.ModelProto:
+    """One network, taking BGR bytes and tuned for onnxruntime."""
     from signkiosk_export.conversion import from_tflite
 
     graph = Editor(from_tflite(tflite))

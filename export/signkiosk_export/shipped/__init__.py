@@ -9,4 +9,5 @@ HEADS = {name: Path(__file__).with_name(f"{name}.head") for name in ("letters", 
 
 
 def export_shipped(name: str, out: Path) -> None:
+    """Write a whole model file for one of `HEADS`."""
     write_model(out, *with_pretrained(*read_model(HEADS[name])))

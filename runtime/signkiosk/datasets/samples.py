@@ -29,6 +29,8 @@ RECORDING_NAME = re.compile(r"(?P<signer>.+)@\d{8}-\d{6}")
 
 @dataclass(frozen=True)
 class Sample:
+    """One labelled picture or clip."""
+
     path: Path
     label: str | None
     """None for an example of "no sign"."""
@@ -44,6 +46,8 @@ class Sample:
 
 @dataclass
 class DataSet:
+    """Samples, with their faults and terms."""
+
     samples: list[Sample] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
     """Files that should be samples and cannot be."""
@@ -56,6 +60,7 @@ class DataSet:
 
     @property
     def labels(self) -> list[str]:
+        """Sorted, without "no sign"."""
         return sorted({sample.label for sample in self.samples if sample.label is not None})
 
     def one_sign_each(self) -> "DataSet":

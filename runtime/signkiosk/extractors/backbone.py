@@ -16,6 +16,8 @@ _MAX_KEPT = 8 * STEPS
 
 
 class Backbone(ClipExtractor):
+    """The extractor of `words-paper`."""
+
     graph_names = ("mobilenet",)
     rate = 30
     settings: ClassVar = {"size": SIZE, "order": "BGR", "steps": STEPS}

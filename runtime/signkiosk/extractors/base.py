@@ -34,7 +34,8 @@ class Extractor(ABC):
         return (*cls.graph_names, SMALL) if tracker == "tuned" and FULL in cls.graph_names else cls.graph_names
 
     @abstractmethod
-    def observe_file(self, path: Path, box: Box | None = None, span: tuple[float, float] = WHOLE) -> Array: ...
+    def observe_file(self, path: Path, box: Box | None = None, span: tuple[float, float] = WHOLE) -> Array:
+        """`box` is a picture's hand box, and `span` the seconds of a clip to read."""
 
     @staticmethod
     def sees_hand(observation: Array) -> bool:
@@ -48,6 +49,8 @@ class Extractor(ABC):
 
 
 class PictureExtractor(Extractor):
+    """Observes one picture."""
+
     enough_pixels: ClassVar[int]
     """The length of a picture's shorter side past which more detail does not help."""
     needs_close_up: ClassVar[bool] = False
@@ -75,6 +78,8 @@ class PictureExtractor(Extractor):
 
 
 class ClipExtractor(Extractor):
+    """Observes a clip's frames."""
+
     rate: ClassVar[float]
     """How many frames a second it looks at."""
 

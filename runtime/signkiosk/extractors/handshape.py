@@ -11,6 +11,8 @@ from signkiosk.tracking.stills import find_hands
 
 
 class Handshape(PictureExtractor):
+    """Runs the tracker's still-picture search."""
+
     graph_names = ("palm", "hand", "face")
     enough_pixels = 720
     settings: ClassVar = {"order": "BGR", "hands": 2, "landmarks": 21}

@@ -12,6 +12,8 @@ from signkiosk.tracking.tracker import Tracker
 
 
 class Motion(ClipExtractor):
+    """Runs the tracker over a clip."""
+
     graph_names = ("palm", "hand", "face")
     rate = 12.5
     settings: ClassVar = {"order": "BGR", "hands": 2, "landmarks": 21, "rate": rate, "steps": movements.STEPS}

@@ -9,6 +9,8 @@ from signkiosk.preprocess import hog
 
 
 class Pixels(PictureExtractor):
+    """The extractor of the `static-*` recipes."""
+
     enough_pixels = 2 * hog.SIZE
     needs_close_up = True
     settings: ClassVar = {"size": hog.SIZE, "order": "BGR", "hog_cell": hog.CELL, "hog_bins": hog.BINS}

@@ -24,11 +24,14 @@ class FrameSink(Protocol):
     session: Session
 
     @property
-    def rate(self) -> float: ...
+    def rate(self) -> float:
+        """Frames a second."""
 
-    def due(self, time: float) -> bool: ...
+    def due(self, time: float) -> bool:
+        """Whether a frame of this time is needed."""
 
-    def see(self, frame: Frame) -> None: ...
+    def see(self, frame: Frame) -> None:
+        """Take a frame that was due."""
 
 
 def play(stream: FrameSink, source: LiveSource, size: tuple[int, int] | None = None) -> Generator[None, None, None]:

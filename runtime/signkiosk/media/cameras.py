@@ -73,6 +73,7 @@ class Camera:
         self._reader: threading.Thread | None = None
 
     def now(self) -> float:
+        """Seconds since the camera was made."""
         return time.monotonic() - self._started
 
     def frames(self) -> Generator[Frame | None, None, None]:

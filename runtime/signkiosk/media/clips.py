@@ -29,6 +29,8 @@ os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # our errors name the fil
 
 
 class Frame(NamedTuple):
+    """One picture of a video."""
+
     picture: Picture
     time: float
     """Seconds."""

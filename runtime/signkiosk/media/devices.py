@@ -40,10 +40,12 @@ class Capture:
         return None if picture is None else with_square_pixels(picture, self._aspect)
 
     def release(self) -> None:
+        """Close the device."""
         self._capture.release()
 
 
 def is_stream(address: int | str) -> bool:
+    """Whether it is a network stream's address."""
     return bool(_STREAM_ADDRESS.match(str(address)))
 
 

@@ -11,6 +11,7 @@ class Pacer:
         self._next = -math.inf
 
     def due(self, time: float) -> bool:
+        """Whether to take the frame of this time, in seconds. Ask once for each frame."""
         # The slack keeps a frame that comes a little early, as every second one of 30 a second does.
         if time < self._next - self._gap / 4:
             return False

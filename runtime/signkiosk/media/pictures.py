@@ -58,6 +58,7 @@ def upright_size(path: Path) -> tuple[int, int]:
 
 
 def is_picture(path: Path, opening: bytes) -> bool:
+    """Whether its header is that of a picture in a known format."""
     try:
         with Image.open(path, formats=_FORMATS):
             return True

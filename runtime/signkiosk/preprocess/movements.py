@@ -37,10 +37,12 @@ class Movement(NamedTuple):
     """(..., 2) from 0 to 1."""
 
     def mirrored(self) -> "Movement":
+        """As in a mirror, so the hands change places."""
         points, world = (part[..., ::-1, :, :] * shapes.MIRROR for part in (self.points, self.world))
         return Movement(points, world, self.present[..., ::-1])
 
     def mirrored_where(self, chosen: Array) -> "Movement":
+        """Mirror those of n signs for which `chosen`, (n,), is true."""
         parts = zip(self.mirrored(), self, strict=True)
         return Movement(*(np.where(chosen.reshape(-1, *[1] * (old.ndim - 1)), new, old) for new, old in parts))
 
@@ -74,6 +76,7 @@ def encode(records: Array) -> Inputs:
 
 
 def stack(movements: list[Movement]) -> Movement:
+    """Along a new first axis."""
     return Movement(*(np.stack(parts) for parts in zip(*movements, strict=True)))
 
 

@@ -13,6 +13,7 @@ RELATION_WIDTH = 4 + len(_KEY_POINTS) ** 2
 
 
 def mirrored(hands: Array) -> Array:
+    """Records of `HAND` as in a mirror."""
     other = hands.copy()
     other["points"] *= shapes.MIRROR
     other["world"] *= shapes.MIRROR

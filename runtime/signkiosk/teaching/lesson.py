@@ -52,6 +52,7 @@ class Lesson:
         ]
 
     def as_json(self) -> dict[str, object]:
+        """As `teach --json` prints it."""
         return {
             "signs": list(map(asdict, self.signs)),
             "no_sign_examples": self.no_sign_examples,

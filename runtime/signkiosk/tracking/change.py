@@ -17,6 +17,7 @@ _SPECK = np.ones((2, 2), np.uint8)
 
 
 def thumbnail(picture: Picture) -> Picture:
+    """The picture in cells of about 8 pixels."""
     height, width = picture.shape[:2]
     cells = min(max(width * height / _CELL**2, _FEWEST_CELLS), _MOST_CELLS)
     shrink = math.sqrt(cells / (width * height))

@@ -23,6 +23,7 @@ class AutoGain:
         self._gain, self._time = 1.0, -math.inf
 
     def apply(self, picture: Picture, time: float) -> Picture:
+        """The picture itself if it is bright enough, else an amplified copy."""
         if time - self._time >= CONFIG.face_interval_s:
             self._time = time
             highlight = max(float(np.percentile(_sample(picture).max(1), 99)), 1)
@@ -72,6 +73,7 @@ def tone_for(picture: Picture, face: RotatedRoi) -> Array:
 
 
 def toned(picture: Picture, tone: Array | None) -> Picture:
+    """Through the curve of `tone_for`, if there is one."""
     return picture if tone is None else cv2.LUT(picture, tone)
 
 

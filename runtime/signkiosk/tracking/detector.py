@@ -18,6 +18,8 @@ _MAX_FOUND = 6
 
 
 class Detection(NamedTuple):
+    """A square round a palm or a face, in pixels."""
+
     score: float
     x: float
     y: float

@@ -17,6 +17,8 @@ _SMALLEST_TRUSTED = 24  # of the detector's pixels across a face
 
 
 class Face(NamedTuple):
+    """A detected face, with the detector's score."""
+
     roi: RotatedRoi
     score: float
 

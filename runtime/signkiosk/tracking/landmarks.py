@@ -69,9 +69,11 @@ class Hand:
         return float(pixels / max(self.roi.side, other.roi.side))
 
     def is_same(self, other: "Hand") -> bool:
+        """Whether both are of one hand."""
         return self.distance(other) < CONFIG.same_hand_rois
 
     def is_worse_than(self, other: "Hand") -> bool:
+        """Whether the network is clearly less sure of this look."""
         return self.presence < other.presence - _WORSE
 
     def confirms(self, other: "Hand") -> bool:
@@ -79,11 +81,13 @@ class Hand:
         return self.distance(other) < CONFIG.agreement_rois and abs(self.handedness - other.handedness) < 0.5
 
     def averaged(self, other: "Hand") -> "Hand":
+        """The mean of two looks, with this one's embedding."""
         points, world = (self.points + other.points) / 2, (self.world + other.world) / 2
         handedness = (self.handedness + other.handedness) / 2
         return Hand(points, world, max(self.presence, other.presence), handedness, self.embedding)
 
     def covers(self, palm: Detection) -> bool:
+        """Whether the palm is this hand's."""
         centre = shapes.centre(self.points)[:2]
         return bool(np.hypot(*(centre - palm.keys[:5].mean(0))) < 0.4 * palm.side)
 
@@ -101,6 +105,7 @@ def around_palm(palm: Detection) -> RotatedRoi:
 
 
 def fastest_network(graphs: Graphs) -> str:
+    """The name of the small network if the model has it, else of the full one."""
     return SMALL if SMALL in graphs else FULL
 
 

@@ -40,6 +40,7 @@ class Person:
         return {track.identity: track.hand for track in self.tracks if track.time == self._time}
 
     def see_face(self, face: Face | None, picture: Picture, time: float) -> None:
+        """Take this face as the person's, and set their exposure by it."""
         self.face, self.face_time = face.roi if face else None, time
         self.sure_of_face = bool(face and face.is_sure)
         self.tone = tone_for(picture, face.roi) if face else None

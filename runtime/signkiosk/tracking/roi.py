@@ -11,6 +11,8 @@ from signkiosk.media.scaling import resize
 
 
 class RotatedRoi(NamedTuple):
+    """A square region of interest: its centre and side in pixels."""
+
     x: float
     y: float
     side: float
@@ -36,6 +38,7 @@ class RotatedRoi(NamedTuple):
 
 
 def angle_of(direction: Array) -> float:
+    """Radians clockwise from straight up."""
     return math.atan2(direction[0], -direction[1])
 
 

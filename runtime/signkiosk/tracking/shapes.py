@@ -46,12 +46,14 @@ def bones(points: Array) -> Array:
 
 
 def length(vectors: Array) -> Array:
+    """(...) Euclidean lengths along the last axis."""
     squares = np.square(vectors).reshape(-1, vectors.shape[-1])
     lengths: Array = np.sqrt(squares @ _ONES[: vectors.shape[-1]])
     return lengths.reshape(vectors.shape[:-1])
 
 
 def unit(vectors: Array) -> Array:
+    """Directions along the last axis."""
     directions: Array = vectors / np.maximum(length(vectors), 1e-6)[..., None]
     return directions
 

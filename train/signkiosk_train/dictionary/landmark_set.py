@@ -19,6 +19,8 @@ _CLEARLY_CURLED = 0.08  # palm lengths by which the landmarks lie before the pal
 
 
 class LandmarkClip(NamedTuple):
+    """A clip of which there are landmarks and no video."""
+
     video_id: str
     gloss: str
     signer: str
@@ -40,6 +42,7 @@ class LandmarkClip(NamedTuple):
 
 
 def read_landmark_set(folder: Path) -> list[LandmarkClip]:
+    """From a folder with `landmarks.npz` and `clips.csv`."""
     with np.load(folder / "landmarks.npz") as stored:
         points = stored["points"]
     with (folder / "clips.csv").open(encoding="utf-8", newline="") as table:

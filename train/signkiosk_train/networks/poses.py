@@ -10,6 +10,7 @@ _READERS = 3
 
 
 def letters(outputs: int, steps: int, *, learning_rate: float, dropout: float) -> Design:
+    """The head that names a still pose."""
     hands = keras.Input((2, poses.HAND_WIDTH), name="hands")
     relation = keras.Input((poses.RELATION_WIDTH,), name="relation")
     each = [_reader(hands, relation, outputs, dropout) for _ in range(_READERS)]

@@ -22,6 +22,7 @@ def mirrored_clip(frames: Iterable[Frame], rng: np.random.Generator) -> Iterator
 
 
 def augmented_copies(sample: Sample, picture: Picture, rng: np.random.Generator) -> list[Picture]:
+    """Two harder copies, one of them mirrored."""
     return [_augmented(cv2.flip(picture, 1), rng), _augmented(picture, rng)]
 
 

@@ -16,6 +16,8 @@ _LENT = 0.12
 
 
 class Handshapes(BatchSampler):
+    """Batches of still poses."""
+
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
         super().__init__(examples, extractor)
         self._copies = with_true_depth(np.stack(examples.observations))

@@ -16,6 +16,7 @@ def relight(picture: Picture, rng: np.random.Generator, strength: float = 1.0) -
 
 
 def desaturate(picture: Picture, amount: float) -> Picture:
+    """An `amount` of 1 gives grey."""
     grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     return cv2.addWeighted(picture, 1 - amount, grey, amount, 0)
 
@@ -36,5 +37,6 @@ def cut_out_mask(picture: Picture) -> Array | None:
 
 
 def lay_on(scene: Picture, hand: Picture, mask: Array) -> Picture:
+    """Blend a hand into a scene by its uint8 mask."""
     weight = cv2.blur(mask, (3, 3)).astype(np.float32) * (1 / 255)
     return cv2.blendLinear(hand, scene, weight, 1 - weight)

@@ -15,6 +15,8 @@ _CROSSED, _DOUBT = 0.15, 0.3
 
 
 class Signs(BatchSampler):
+    """Batches of moving signs."""
+
     def __init__(self, examples: Examples, extractor: ExtractorClass) -> None:
         super().__init__(examples, extractor)
         self._takes = [[_followed(v) for v in copies if extractor.sees_hand(v)] for copies in examples.observations]
