@@ -1,11 +1,17 @@
 """The extractors of `letters`: the hands in a picture for its head, and in every frame for its sequence reader."""
 
+from collections.abc import Iterable
 from typing import ClassVar
+
+import numpy as np
 
 from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors.handshape import Handshape
 from signkiosk.extractors.motion import Motion
+from signkiosk.media.clips import Frame
 from signkiosk.preprocess import poses, spelling
+from signkiosk.tracking.records import frame_record
+from signkiosk.tracking.tracker import Tracker
 
 
 class Letters(Handshape):
@@ -22,3 +28,8 @@ class SpeltClip(Motion):
     """Follows the hands at a camera's full rate, as a fluent letter lasts for four frames."""
 
     rate = 30
+
+    def observe(self, frames: Iterable[Frame]) -> Array:
+        """As a stream sees them. A speller keeps too still to be told from a bystander over the whole clip."""
+        tracker = Tracker(self.graphs)
+        return np.stack([frame_record(tracker.track(*frame)) for frame in frames])

@@ -41,11 +41,11 @@ VARIANTS = {
     # Older charts hang the fingers of m and n from a bent wrist.
     "m": [
         Variant((0.1, 0.5), "mbbbm", (1, 2, 3), (0.6, 1.4), (0, 0.6)),
-        Variant((0.2, 0), "abbbm", (1, 2, 3), (0, 0.8), pitch=(1.8, 2.9), twist=(-0.3, 0.3)),
+        Variant((0.3, 0), "abbbm", (1, 2, 3), (0, 0.8), pitch=(1.8, 2.9), twist=(-0.3, 0.3)),
     ],
     "n": [
         Variant((0.1, 0.5), "nuunn", (1, 2), (0.6, 1.4), (0, 0.7)),
-        Variant((0.2, 0), "auunn", (1, 2), (0, 0.8), pitch=(1.8, 2.9), twist=(-0.3, 0.3)),
+        Variant((0.3, 0), "auunn", (1, 2), (0, 0.8), pitch=(1.8, 2.9), twist=(-0.3, 0.3)),
     ],
     "o": [
         Variant((0.15, 0.3), "ooooo"),

@@ -19,6 +19,7 @@ _LONGEST_S = 4.2  # of a text of more than one letter
 _COMMON_LETTERS, _COMMON_SHARE = "aeeimnnorst", 0.3  # they are also those that look most alike
 _DIGITS_SHARE = 0.12
 _DOUBLE_SHARE = 0.06
+_FLICKER_SHARE = 0.3  # of long holds
 
 
 def spell(alphabet: Alphabet, paces: tuple[float, float], rng: np.random.Generator) -> Utterance:
@@ -128,6 +129,9 @@ class _Hand:
     def _hold(self, seconds: float) -> None:
         """A long hold sags and is adjusted, and the tracker changes its mind about hidden fingers."""
         rng, start, label = self._rng, self._keys[-1].pose, self._keys[-1].shown
+        if label >= 0 and seconds > 0.8 and rng.random() < _FLICKER_SHARE:
+            self._flicker(seconds)
+            return
         parts = 1 + int(seconds * rng.uniform(0, 2.5))
         wander = min(seconds, 1) * rng.uniform(0, 1.6)
         for wait in rng.dirichlet(np.ones(parts)) * seconds:
@@ -138,6 +142,15 @@ class _Hand:
                 pose[poses.BONES] += (other - pose)[poses.BONES] * rng.random() * min(wander, 1)
             pose[poses.BONES.stop :] += rng.normal(0, wander * np.array([0.1] * 3 + [0.05] * 3 + [0.14, 0.14, 0.04]))
             self._key(wait, pose, label, continues=True)
+
+    def _flicker(self, seconds: float) -> None:
+        """A hold that the tracker cannot settle on: it jumps between the true pose and a wrong one."""
+        rng, (_, start, label, _) = self._rng, self._keys[-1]
+        wrong = self._alphabet.draw(np.array([self._alphabet.like(label, rng)]), rng)[0]
+        wrong[poses.BONES] += (start - wrong)[poses.BONES] * rng.uniform(0, 0.6)
+        wrong[poses.BONES.stop :] = rng.normal(start[poses.BONES.stop :], [0.2] * 3 + [0] * 3 + [0.15] * 3)
+        for wait in rng.dirichlet(np.ones(int(seconds * rng.uniform(3, 12)))) * seconds:
+            self._key(wait, start + (wrong - start) * rng.random() * (rng.random() < 0.5), label, continues=True)
 
     def _double(self, change: float) -> Array:
         """Slide, bounce, or loosen the hand. Returns the pose of the second letter."""
