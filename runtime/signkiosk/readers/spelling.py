@@ -57,8 +57,7 @@ class SpellingReader(Reader):
         self._graphs = setup.extractor.graphs.with_threads(1)
         self._decoder = Decoder(setup.manifest.labels, setup.head.labels, setup.manifest.twins)
         self._passage = _Passage(-np.inf)
-        self._buffer = np.zeros(round(2 * _WINDOW_S * self.rate), FRAME)
-        self._records = self._buffer[:0]
+        self._records = self._buffer = np.zeros(0, FRAME)
         self._first_time: float | None = None
         self.reset()
 
@@ -111,7 +110,7 @@ class SpellingReader(Reader):
         """Only a passage with letters in it needs more than the window."""
         if len(self._records) == len(self._buffer):
             kept = self._records if self._passage.shown else self._window()
-            self._buffer = np.concatenate([kept, np.zeros(len(kept), FRAME)])
+            self._buffer = np.concatenate([kept, np.zeros(len(kept) + 1, FRAME)])
             self._records = kept
         self._buffer[len(self._records)] = record
         self._records = self._buffer[: len(self._records) + 1]
