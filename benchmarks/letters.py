@@ -1,8 +1,10 @@
 """Train `letters`, and score its head on pictures of signers that it never saw.
 
+Run `benchmarks.spelling` first: with `--ship`, its first scores go into the shipped file too.
 `python -m benchmarks.letters others` scores the recipe on a set that it is not trained on, and on another alphabet.
 """
 
+import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -11,15 +13,17 @@ from functools import cache
 from pathlib import Path
 
 import cv2
+import msgspec
 import numpy as np
 from sklearn.cluster import KMeans
 
 import signkiosk
 from benchmarks import wlasl_spelling
-from benchmarks.common import DATA, data_set, only, save, ship, tally
+from benchmarks.common import DATA, RESULTS, data_set, only, save, ship, tally
 from benchmarks.training import Run
 from signkiosk.arrays import Picture
 from signkiosk.datasets import DataSet, Sample
+from signkiosk.manifest import Accuracy
 from signkiosk.media.pictures import read_picture
 from signkiosk_export.shipped import HEADS
 from signkiosk_train.recipes.lighting import cut_out_mask, desaturate, lay_on, relight
@@ -84,7 +88,7 @@ def held_out_answers(run: Run) -> dict[str, Answers]:
     return found
 
 
-def report(name: str, found: dict[str, Answers]) -> list:
+def report(name: str, found: dict[str, Answers]) -> list[Accuracy]:
     scores = [tally([s.label == p.label for s, p in pairs], method) for method, pairs in found.items()]
     signers = defaultdict(list)
     for method in found:
@@ -106,7 +110,7 @@ def main() -> None:
     run = asl_run()
     found, shipped = held_out_answers(run), run.export()
     found['"no sign" on backgrounds'] = answers(shipped, data_set("backgrounds").samples, apart=False)
-    spelt = [score for score in run.outcome.summary().accuracy if "spelt clips" in score.method]
+    spelt = msgspec.convert(json.loads((RESULTS / "spelling.json").read_text())["scores"][:3], list[Accuracy])
     ship(shipped, HEADS["letters"], report("letters", found) + spelt)
 
 

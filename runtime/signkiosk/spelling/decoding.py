@@ -18,8 +18,8 @@ _BLANK_BIAS = 4.0  # the reader sees real hands less clearly than synthetic ones
 _IDLE_BIAS = 2.5
 _NUMBER_PRIOR, _MOST_FROM_A_TWIN = -4.0, 2.5  # for a word made only of twins, such as 2020 or vovo
 
-_PACE_REACH_S = 1.0
-_FULL_WEIGHT_PACE = 12.0  # letters a second, at which each step is fresh evidence
+_PACE_REACH_S = 1.2
+_FULL_WEIGHT_PACE, _PACE_POWER = 4.5, 1.5  # at this many letters a second, each step is fresh evidence
 _LEAST_WEIGHT = 0.05
 _HELD_S = 0.5
 # The share of its probability that a row of evidence spreads over all labels, as the reader can be sure and wrong.
@@ -186,11 +186,11 @@ def _weights(probabilities: Array, counts: Array) -> Array:
     """(steps,) from the labels' probabilities. Where letters come slowly, a flicker must last longer to be one."""
     times = counts.cumsum() / RATE
     first, last = np.searchsorted(times, [times - _PACE_REACH_S, times + _PACE_REACH_S])
-    onsets = np.diff(probabilities, axis=0, prepend=0).clip(0).sum(1)
-    seconds = probabilities.sum(1) * counts / RATE
-    begun, spent = (np.append(0, values.cumsum()) for values in (onsets, seconds))
-    pace = (begun[last] - begun[first]) / (spent[last] - spent[first] + 1 / RATE)
-    weights: Array = (pace / _FULL_WEIGHT_PACE).clip(_LEAST_WEIGHT) * np.sqrt(counts)
+    # The pace counts different letters that are seen clearly, so that a flicker between two does not raise it.
+    clearest = np.maximum.reduceat(np.pad(probabilities, ((0, 1), (0, 0))), np.column_stack([first, last]).ravel())[::2]
+    seconds = np.append(0, (probabilities.sum(1) * counts).cumsum()) / RATE
+    pace = np.square(clearest).sum(1) / (seconds[last] - seconds[first] + 1 / RATE)
+    weights: Array = ((pace / _FULL_WEIGHT_PACE) ** _PACE_POWER).clip(_LEAST_WEIGHT) * np.sqrt(counts)
     return weights.clip(max=1)
 
 

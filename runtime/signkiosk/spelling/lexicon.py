@@ -19,7 +19,7 @@ THRESHOLD = 0.9
 
 # Priors. They were chosen on the design signers that docs/spelling.md names.
 _UNLISTED_PRIOR, _LETTER_PRIOR = 0.003, 0.03  # of a word that is not on the list, and of each of its letters
-_NEAR_MISS_PRIOR = 3e-5  # of a word one letter from the best entry, against that entry's own
+_NEAR_MISS_PRIOR = 2e-5  # of a word one letter from the best entry, against that entry's own
 _SINGLED_PRIOR = 0.2  # that a signer shows a double letter once, or the i before a j
 _SMALLEST_LIST = 100  # a shorter list counts as this long, or it would draw in whatever is vaguely like an entry
 
