@@ -148,7 +148,7 @@ class Races:
         run = asl_run()
         items = run.outcome.survey.items
         fold = next(f for f in run.outcome.scored if any(items[i].sample.signer == "user5" for i in f.held_out))
-        samples = [items[index].sample for index in fold.held_out if items[index].sample.signer]
+        samples = [items[index].sample for index in fold.held_out if items[index].sample.signer == "user5"]
         return run.export(fold.name), [read_picture(s.path) for s in samples], [s.label for s in samples]
 
     def letters(self, threads: int) -> dict:

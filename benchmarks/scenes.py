@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -39,9 +41,14 @@ def val_clips() -> tuple[signkiosk.Model, list[Sample]]:
     return model, [s for s in data_set("wlasl100").samples if s.part == "val" and s.label in model.labels]
 
 
+@cache
+def _folds() -> list[tuple[Path, list[Sample]]]:
+    return asl_run().folds()
+
+
 def held_out_pictures(origin: str) -> Iterator[tuple[signkiosk.Model, list[Sample]]]:
     """Each fold of `letters`, with its held-out letters of one data set, but not those that tuned the tracker."""
-    for path, held_out in asl_run().folds():
+    for path, held_out in _folds():
         if samples := [s for s in held_out if s.origin == origin and not s.signer.startswith("c")]:
             yield signkiosk.load(path, allow="a-z", threads=1), samples
 

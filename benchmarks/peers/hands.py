@@ -2,12 +2,13 @@
 
 import json
 import zipfile
+from pathlib import Path
 
 import cv2
 import mediapipe
 import numpy as np
 
-from signkiosk.preprocess import movements, poses
+from signkiosk.preprocess import poses
 from signkiosk.sessions import Graphs
 from signkiosk.tracking.records import FRAME, HAND
 
@@ -28,7 +29,8 @@ def tracker(*, still):
     return track
 
 
-def _head(model):
+def _letters_head(model):
+    """With as little of signkiosk as it takes, as this peer is also timed from its start."""
     with zipfile.ZipFile(model) as archive:
         labels = [*json.loads(archive.read("manifest.json"))["labels"], None]
         graphs = Graphs({"head": archive.read("head.onnx")}, threads=1)
@@ -36,8 +38,24 @@ def _head(model):
     return lambda inputs: labels[(graphs.run("head", inputs)[0].mean(0) + barred).argmax()]
 
 
+def _words_head(model):
+    from signkiosk.extractors.signs import Signs
+    from signkiosk.head import make_head
+    from signkiosk.modelfile import HEAD, read_model
+    from signkiosk.preprocess.signs import DEPTH_SCALE
+
+    manifest, graphs = read_model(Path(model))
+    head = make_head(manifest, Signs(Graphs({HEAD: graphs[HEAD]}, threads=1)), None)
+
+    def label(records):
+        records["hands"]["points"][..., 2] /= DEPTH_SCALE  # MediaPipe has corrected the depth already
+        return head.decide(head.confidences(records), head.thresholds.predict, 1).label
+
+    return label
+
+
 def letter(threads, model):
-    track, head = tracker(still=True), _head(model)
+    track, head = tracker(still=True), _letters_head(model)
 
     def answer(picture):
         hands = track(picture)
@@ -48,7 +66,7 @@ def letter(threads, model):
 
 def word(stride, threads, model):
     """The face is found once in each clip, which costs next to nothing."""
-    track, head, faces = tracker(still=False), _head(model), mediapipe.solutions.face_detection.FaceDetection()
+    track, head, faces = tracker(still=False), _words_head(model), mediapipe.solutions.face_detection.FaceDetection()
 
     def answer(path):
         capture, rows, face, index = cv2.VideoCapture(path), [], (0, 0, 0), 0
@@ -61,7 +79,7 @@ def word(stride, threads, model):
                 rows.append((index / 25, face, (2 * index, 2 * index + 1), track(picture)))
             index += 1
         records = np.array(rows, FRAME)
-        return head(movements.encode(records)) if records["hands"]["presence"].any() else None
+        return head(records)
 
     return answer
 
