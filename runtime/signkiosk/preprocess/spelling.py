@@ -123,6 +123,13 @@ def features(path: HandPath, counts: Array) -> Array:
     return np.concatenate([described, 2 * np.log(counts)[..., None]], -1, dtype=np.float32)
 
 
+def palm_moves(path: HandPath) -> Array:
+    """(steps, 2): how far the palm has moved across the picture since the step before, in palm lengths."""
+    centres = shapes.centre(path.points)[:, :2]
+    moves: Array = np.diff(centres, axis=0, prepend=centres[:1]) / shapes.size(path.points)[:, None]
+    return moves
+
+
 def _choose(times: Array, points: Array, identities: Array) -> tuple[Array, Array]:
     """The frames in which the spelling hand is seen, and its slot in each. It is the higher and the busier one."""
     present = identities >= 0

@@ -124,7 +124,9 @@ class SpellingReader(Reader):
             return []
         logits = self._graphs.run(SPELLER, {"steps": spelling.features(path, counts)[None]})[0][0]
         first, last = records["time"][[0, -1]].tolist()
-        letters = self._decoder.letters(logits, counts, first - spelling.MARGIN / spelling.RATE)
+        letters = self._decoder.letters(
+            logits, counts, spelling.palm_moves(path), first - spelling.MARGIN / spelling.RATE
+        )
         # A pose that the hand already had in the first frame began no later than that.
         held_until = first + _ALREADY_HELD_S * (first == self._first_time)
         return [

@@ -1,7 +1,6 @@
 """From the sequence reader's logits to letters, each with the evidence that a lexicon scores."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from signkiosk.arrays import Array
 from signkiosk.decision import Guess, Prediction
 from signkiosk.preprocess.spelling import RATE
 from signkiosk.scoring import softmax
+from signkiosk.spelling import path_rules
 from signkiosk.spelling.orthography import Orthography
 
 # In nats. They were chosen on the design signers that docs/spelling.md names.
@@ -27,9 +27,6 @@ _QUICK_DOUBT, _HELD_DOUBT = 0.02, 0.002
 # Powers of the probabilities. The errors of quick steps are not independent, and a held letter is seen at leisure.
 _QUICK_POWER, _HELD_POWER = 0.7, 1.5
 _SKIPPED_DOUBT = 0.1  # that a quick letter is followed by one which left no trace
-_CLEAR_LETTER, _CLEAR_BREAK = 0.85, 0.2  # probabilities that a step is not blank
-_LONG_HOLD_S, _PASSING_SHARE, _MOST_PASSING = 1.2, 0.4, 2  # a share of the shorter hold, and a number of shapes
-_MOST_STEPS_INTO_J = 6
 _GUESSES = 5
 
 
@@ -62,14 +59,14 @@ class Decoder:
             if blank not in column[[letter, digit]]:
                 self._digit_twins[letter] = digit
             column[[letter, digit]] = column[letter] if column[letter] != blank else column[digit]
-        self._i_and_j = tuple(map(Orthography(labels).index.get, "ij"))
+        self._index = Orthography(labels).index
         self._merge = np.eye(blank + 1)[column]
         digits = np.array([label.isdecimal() for label in labels])
         has_letters = any(not label.isdecimal() for label in permitted)
         self._costs = np.append(np.where(digits & has_letters, _DIGIT_COST, _LETTER_COST), 0)
 
-    def letters(self, logits: Array, counts: Array, first_time: float) -> list[Letter]:
-        """From the reader's (steps, labels + 2) logits for condensed steps of these `counts`."""
+    def letters(self, logits: Array, counts: Array, moves: Array, first_time: float) -> list[Letter]:
+        """From the reader's (steps, labels + 2) logits for condensed steps of these `counts` and `palm_moves`."""
         own = softmax(logits[:, :-1].astype(float))
         merged = own @ self._merge
         spelling = (1 - np.tanh((logits[:, -1:] - _IDLE_BIAS) / 2)) / 2
@@ -78,12 +75,10 @@ class Decoder:
         merged *= spelling / merged.sum(1, keepdims=True)
         merged[:, -1:] += 1 - spelling
         path = _best_path(np.log(merged + 1e-4) * weights[:, None], self._costs)
-        self._join_j(path)
-        _drop_passing(path, counts, len(self._labels))
-        _mark_doubles(path, 1 - own[:, -1], len(self._labels))
+        self._correct(path, 1 - own[:, -1], counts, moves)
         times = first_time + np.append(0, counts.cumsum()) / RATE
 
-        runs = _runs(path)
+        runs = path_rules.runs(path)
         spelt = [run for run in runs if path[run.start] < len(self._labels)]
         as_number = self._is_number([path[run.start] for run in spelt], [own[run].mean(0) for run in spelt])
         letters: list[Letter] = []
@@ -98,12 +93,14 @@ class Decoder:
             letters[-1] = letters[-1]._replace(evidence=np.concatenate([letters[-1].evidence, *rows]))
         return letters
 
-    def _join_j(self, path: Array) -> None:
-        """A j begins as an i, which learners hold for longer than the reader looks ahead."""
-        spelt = np.flatnonzero(path < len(self._labels))
-        for before, step in reversed(list(pairwise(spelt))):
-            if (path[before], path[step]) == self._i_and_j and step - before <= _MOST_STEPS_INTO_J:
-                path[before:step] = path[step]
+    def _correct(self, path: Array, presence: Array, counts: Array, moves: Array) -> None:
+        blank, traced = len(self._labels), [self._index[name] for name in "jz" if name in self._index]
+        if self._index.keys() >= {"i", "j"}:
+            path_rules.join_j(path, self._index["i"], self._index["j"], blank)
+        path_rules.drop_passing(path, counts, blank)
+        path_rules.drop_waving(path, counts, moves, traced, blank)
+        path_rules.mark_doubles(path, presence, blank)
+        path_rules.mark_slides(path, counts, moves, traced, blank)
 
     def _is_number(self, spelt: list[int], probabilities: list[Array]) -> bool:
         """Whether twins are digits here: the other signs are mostly digits or, if there are none, they look it."""
@@ -152,34 +149,6 @@ def _powered(rows: Array, power: float) -> Array:
 def _doubted(rows: Array, doubt: float) -> Array:
     spread: Array = (1 - doubt) * rows + doubt / rows.shape[1]
     return spread
-
-
-def _runs(path: Array) -> list[slice]:
-    return [slice(*ends) for ends in pairwise([0, *np.flatnonzero(np.diff(path)) + 1, len(path)])]
-
-
-def _drop_passing(path: Array, counts: Array, blank: int) -> None:
-    """Between two long holds, a learner's hand passes through shapes that look like letters."""
-    letters = [(run, counts[run].sum() / RATE) for run in _runs(path) if path[run.start] != blank]
-    holds = [place for place, (_, seconds) in enumerate(letters) if seconds >= _LONG_HOLD_S]
-    for first, last in pairwise(holds):
-        between, brief = letters[first + 1 : last], _PASSING_SHARE * min(letters[first][1], letters[last][1])
-        if len(between) <= _MOST_PASSING:
-            for run in (run for run, seconds in between if seconds < brief):
-                path[run] = blank
-
-
-def _mark_doubles(path: Array, presence: Array, blank: int) -> None:
-    """Two of a letter in a row are a clear letter, a clear break and a clear letter again, and anything else is one.
-
-    The break is brief, so Viterbi's costs and the bias against blank would hide it.
-    """
-    for label, group in groupby(np.flatnonzero(path != blank).tolist(), path.copy().__getitem__):
-        steps = list(group)
-        path[steps[0] : steps[-1]] = label
-        for before, after in pairwise(step for step in steps if presence[step] > _CLEAR_LETTER):
-            if after > before + 1 and presence[before:after].min() < _CLEAR_BREAK:
-                path[before + 1 : after] = blank
 
 
 def _weights(probabilities: Array, counts: Array) -> Array:
