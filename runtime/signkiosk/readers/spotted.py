@@ -24,7 +24,7 @@ _FOLLOWS_WITHIN_S = 1.2  # what starts this soon after a sign, with the hands st
 _LONGEST_TAIL_S = 0.6
 _LONGEST_S = 5.0
 _DROPPED_AFTER_S = 0.4
-_CONTEXT_S = 1.2  # before a stroke, which the spotter looks at
+_CONTEXT_S = 1.4  # before a stroke, which the spotter looks at; it may still move the start by half of that
 
 
 class Stroke(NamedTuple):
@@ -63,13 +63,15 @@ class SpottedSignReader(Reader):
         return self._reading(strokes[-1]).prediction if strokes else Prediction(None, 0.0)
 
     def read(self, record: Any) -> list[Candidate]:
-        time = float(record["time"])
+        time, pending = float(record["time"]), self._strokes()
         if len(raised_hands(record, LOWEST_SIGN)):
             self._last_raised = time
-        elif time - self._last_raised > _DROPPED_AFTER_S and not self.active:
+        elif time - self._last_raised > _DROPPED_AFTER_S and not pending:
             self._records, self._inside, self._previous = record[None], np.zeros(1), None
             return []
-        needed = np.searchsorted(self._records["time"], max(self._settled, time - _LONGEST_S) - _CONTEXT_S)
+        oldest = self._records["time"][pending[0].first] if pending else time
+        self._settled = max(self._settled, oldest - _CONTEXT_S / 2)
+        needed = np.searchsorted(self._records["time"], oldest - _CONTEXT_S)
         self._spot(np.concatenate([self._records[needed:], record[None]]))
         return list(self._settle(time))
 
