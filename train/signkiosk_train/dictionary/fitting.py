@@ -19,7 +19,9 @@ from signkiosk_train.recipes.sign_batches import SignBatches
 ops = keras.ops
 
 _NO_SIGN_DIRECTIONS, _NO_SIGN_SHARE = 8, 0.04
-_LEARNING_RATE, _WEIGHT_DECAY, _LABEL_SMOOTHING = 8e-3, 0.2, 0.1
+_LEARNING_RATE, _WEIGHT_DECAY = 8e-3, 0.2
+# Label smoothing and mixup. A network that goes on has fitted its takes already, and needs harder examples.
+_FROM_NOTHING, _GOING_ON = (0.1, 0.0), (0.03, 0.5)
 _BATCH_SIZE = 256
 _TRAINED_LENGTH = 1.5  # about that of a direction's weights in training, which sets how fast it turns
 _WINDOW_FRAMES = 32
@@ -40,10 +42,11 @@ def fit_encoder(
 ) -> Encoder:
     """Train from nothing, or on from `start`, whose glosses must all be among these."""
     keras.utils.set_random_seed(seed)
+    smoothing, mixup = _GOING_ON if start else _FROM_NOTHING
     names, targets = np.unique(glosses, return_inverse=True)
-    owners = np.r_[: len(names), [-1] * _NO_SIGN_DIRECTIONS].astype(np.int32)
-    names = np.append(names, "")[owners]
-    network, directions = encoder(), _Cosines(len(owners))
+    owners = np.r_[: len(names), [-1] * _NO_SIGN_DIRECTIONS].astype(np.float32)
+    names = np.append(names, [""] * _NO_SIGN_DIRECTIONS)
+    network, directions = encoder(mixup=True), _Cosines(len(owners))
     model = keras.Model(network.input, directions(network.output))
     if start:
         network.set_weights(start.weights)
@@ -52,9 +55,14 @@ def fit_encoder(
         directions.directions.assign(rows)
 
     def loss(wanted: Any, cosines: Any) -> Any:
-        logs, own = ops.log_softmax(SHARPNESS * cosines), ops.reshape(wanted, (-1, 1)) == owners
-        right = ops.logsumexp(ops.where(own, logs, -1e4), -1)
-        return -(1 - _LABEL_SMOOTHING) * right - _LABEL_SMOOTHING * ops.mean(logs, -1)
+        """`wanted` is (n, 2): each example's target, and the share of its partner's."""
+        logs, (target, share) = ops.log_softmax(SHARPNESS * cosines), ops.split(wanted, 2, 1)
+        own, partners = (
+            ops.logsumexp(ops.where(one == owners, logs, -1e4), -1, keepdims=True)
+            for one in (target, ops.flip(target, 0))
+        )
+        right = own + (partners - own) * share
+        return -(1 - smoothing) * right - smoothing * ops.mean(logs, -1, keepdims=True)
 
     optimizer = keras.optimizers.Muon(
         warm_cosine(_LEARNING_RATE, steps),
@@ -64,8 +72,11 @@ def fit_encoder(
         ns_steps=5,
     )
     model.compile(optimizer, loss, jit_compile=keras.backend.backend() == "jax")
+    rng = np.random.default_rng(seed)
     for inputs, wanted in _encoder_batches(takes, targets, steps, seed):
-        model.train_on_batch(inputs, wanted)
+        shares = rng.beta(mixup, mixup, len(wanted)) if mixup else np.zeros(len(wanted))
+        shares = np.minimum(shares, 1 - shares).astype(np.float32)
+        model.train_on_batch(inputs | {"share": shares}, np.column_stack([wanted, shares]).astype(np.float32))
     return Encoder(network.get_weights(), SHARPNESS * unit(np.array(directions.directions)), names)
 
 

@@ -20,10 +20,18 @@ def landmark_inputs() -> dict[str, Tensor]:
     return {"points": keras.Input((STEPS, 2, 21, 3), name="points"), "present": keras.Input((STEPS, 2), name="present")}
 
 
-def encoder() -> keras.Model:
-    """Untrained. Its output is (n, VECTOR_WIDTH)."""
+def encoder(*, mixup: bool = False) -> keras.Model:
+    """Untrained. Its output is (n, VECTOR_WIDTH).
+
+    With `mixup`, each example's features take a `share` of those of its partner in the reversed batch. The weights
+    are the same either way.
+    """
     inputs = landmark_inputs()
-    return keras.Model(inputs, _vector(*describe(**inputs)), name="encoder")
+    features = describe(**inputs)
+    if mixup:
+        share = inputs["share"] = keras.Input((), name="share")
+        features = [x + (ops.flip(x, 0) - x) * ops.reshape(share, (-1, *[1] * (x.ndim - 1))) for x in features]
+    return keras.Model(inputs, _vector(*features), name="encoder")
 
 
 def _vector(handshape: Tensor, movement: Tensor, contact: Tensor) -> Tensor:
