@@ -26,6 +26,7 @@ from signkiosk.preprocess.movements import Movement
 from signkiosk.sessions import Graphs
 from signkiosk.sketching import moving_sketch
 from signkiosk_export.shipped import HEADS
+from signkiosk_train.dictionary.forms import by_form
 from signkiosk_train.dictionary.takes import TakePool
 from signkiosk_train.dictionary.thresholds import calibrate
 from signkiosk_train.recipes.sign_batches import SignBatches
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 FOLDER = RUNS / "dictionary"
 FOLDS = [f"fold-{number}" for number in range(1, 6)]
-STEPS = {"landmarks": 3200, "open-set": 600, "final": 2400} | dict.fromkeys(FOLDS, 800)
+STEPS = {"landmarks": 3200, "open-set": 900, "final": 1700} | dict.fromkeys(FOLDS, 600)
 STARTS = {"open-set": "landmarks", "final": "open-set"}
 SPOTTER_EPOCHS = 6
 
@@ -87,31 +88,44 @@ def spotter_graph() -> bytes:
 
 
 @cache
-def uncalibrated(name: str) -> tuple[Manifest, dict[str, bytes]]:
-    """With every gloss that it was trained on as a label."""
-    saved = trained(name)
-    if not (graph := FOLDER / f"{name}.onnx").exists():
+def encoder_graph(name: str) -> bytes:
+    if not (path := FOLDER / f"{name}.onnx").exists():
         from signkiosk_export.named_weights import to_graph
         from signkiosk_train.networks.encoder import encoder
 
         network = encoder()
         network.set_weights(as_encoder(name).weights)
-        graph.write_bytes(to_graph(network))
-    names = [gloss or None for gloss in saved["names"].tolist()]
+        path.write_bytes(to_graph(network))
+    return path.read_bytes()
+
+
+def training_vectors(name: str) -> np.ndarray:
+    """(training clips, width), of their plain takes."""
+    if not (path := FOLDER / f"{name}-vectors.npy").exists():
+        clips, graphs = wlasl.training_clips(name), Graphs({HEAD: encoder_graph(name)}, threads=1)
+        pool, vectors = TakePool([clip.takes[0] for clip in clips]), []
+        for chosen in np.array_split(np.arange(len(clips)), 100):
+            frames = np.linspace(*pool.spans[chosen].T, Signs.settings["steps"]).T
+            points, present = pool.at(chosen, frames, pool.left_leads[chosen] > 0)
+            vectors.append(graphs.run(HEAD, {"points": points, "present": present})[0])
+        np.save(path, np.concatenate(vectors))
+    return np.load(path)
+
+
+@cache
+def uncalibrated(name: str) -> tuple[Manifest, dict[str, bytes]]:
+    """With every gloss that it was trained on as a label."""
+    saved, glosses = trained(name), np.array([clip.gloss for clip in wlasl.training_clips(name)])
+    directions, names = by_form(saved["directions"].astype(np.float32), saved["names"], training_vectors(name), glosses)
+    names = [gloss or None for gloss in names.tolist()]
     terms = data_set("wlasl100").terms["wlasl100"]
     manifest = Manifest(
         recipe="dictionary", extractor="signs", tracker="tuned", preprocessing=Signs.settings, sign_language="ASL",
         labels=sorted(set(names) - {None}), no_sign_output=True, thresholds=Calibration(),
-        parameters=facts(name)["parameters"], accuracy=[], directions=NamedVectors.of(names, saved["directions"]),
+        parameters=facts(name)["parameters"], accuracy=[], directions=NamedVectors.of(names, directions),
         data=[DataCredit(origin, count, terms) for origin, count in facts(name)["clips"].items()],
     )  # fmt: skip
-    return manifest, {HEAD: graph.read_bytes(), SPOTTER: spotter_graph()}
-
-
-def logits(name: str, inputs: dict[str, np.ndarray]) -> np.ndarray:
-    """(n, directions) for a batch of the encoder's inputs."""
-    manifest, graphs = uncalibrated(name)
-    return Graphs(graphs, threads=1).run(HEAD, inputs)[0] @ manifest.directions.matrix().T
+    return manifest, {HEAD: encoder_graph(name), SPOTTER: spotter_graph()}
 
 
 @cache
@@ -126,7 +140,7 @@ def thresholds() -> Calibration:
         idle = SignBatches([clip.takes[0] for clip in val]).batch(np.zeros(0, int), 1000, np.random.default_rng(0))
         method = "set on WLASL's val split, against signs outside the vocabulary and made-up idle hands"
         glosses = np.array([clip.gloss for clip in val])
-        found = calibrate(manifest, vectors @ directions.T, glosses, logits("open-set", idle), method)
+        found = calibrate(manifest, vectors @ directions.T, glosses, encoder.run(HEAD, idle)[0] @ directions.T, method)
         path.write_bytes(msgspec.json.encode(found))
     return msgspec.json.decode(path.read_bytes(), type=Calibration)
 
@@ -134,14 +148,10 @@ def thresholds() -> Calibration:
 @cache
 def sketches(name: str) -> dict[str, Sketch]:
     """Of each gloss, the training clip that the encoder finds clearest."""
-    clips, names = wlasl.training_clips(name), np.array(uncalibrated(name)[0].directions.names)
-    pool, best = TakePool([clip.takes[0] for clip in clips]), {}
-    for chosen in np.array_split(np.arange(len(clips)), 40):
-        frames = np.linspace(*pool.spans[chosen].T, Signs.settings["steps"]).T
-        points, present = pool.at(chosen, frames, pool.left_leads[chosen] > 0)
-        for index, row in zip(chosen, logits(name, {"points": points, "present": present}), strict=True):
-            gloss = clips[index].gloss
-            best[gloss] = max(best.get(gloss, (-np.inf, 0)), (row[names == gloss].max(), index))
+    clips, saved, best = wlasl.training_clips(name), trained(name), {}
+    learnt = dict(zip(saved["names"].tolist(), saved["directions"].astype(np.float32), strict=True))
+    for index, (clip, vector) in enumerate(zip(clips, training_vectors(name), strict=True)):
+        best[clip.gloss] = max(best.get(clip.gloss, (-np.inf, 0)), (learnt[clip.gloss] @ vector, index))
     takes = {gloss: clips[index].takes[0] for gloss, (_, index) in sorted(best.items())}
     return {gloss: moving_sketch(t.times, Movement(t.points, t.present, t.present)) for gloss, t in takes.items()}
 
@@ -169,15 +179,23 @@ def load(name: str, vocabulary: str) -> signkiosk.Model:
 
 
 def ship(vocabulary: str, scores: list[Accuracy]) -> None:
-    """With --ship on the command line, put `final` and its scores into the package. Only `words` holds the graphs."""
+    """With --ship on the command line, put `final` and its scores into the package. Only `words` holds the weights."""
     if "--ship" in sys.argv:
         manifest, graphs = uncalibrated("final")
         manifest = msgspec.structs.replace(
             manifest, thresholds=thresholds(), accuracy=scores, sketches=sketches("final")
         )
-        write_model(HEADS[vocabulary], *((narrowed(manifest), graphs) if vocabulary == "words" else (manifest, {})))
+        write_model(
+            HEADS[vocabulary],
+            *(
+                (narrowed(manifest), graphs)
+                if vocabulary == "words"
+                else (msgspec.structs.replace(manifest, directions=None), {})
+            ),
+        )
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or STEPS:
         print(name, facts(name), flush=True)
+    thresholds()

@@ -71,6 +71,7 @@ def left_out() -> list[str]:
     return words()[2::5]
 
 
+@cache
 def training_clips(name: str) -> list[Clip]:
     """Of one of the encoders. No clip that may score it is among them, nor any duplicate."""
     clips, unknown = videos() + landmarks(), set(left_out())

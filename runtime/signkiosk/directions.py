@@ -11,10 +11,10 @@ from signkiosk.decision import Decider, Guess, Prediction
 from signkiosk.manifest import Calibration, Manifest
 from signkiosk.scoring import softmax
 
-TWIN_COSINE = 0.7
-"""Two directions that are this close stand for one sign."""
+TWIN_COSINE = 0.75
+"""Two directions that are this close stand for one sign, as those of most glosses that share a video in WLASL are."""
 
-_CONFUSABLE_COSINE = 0.45
+_CONFUSABLE_COSINE = 0.58
 _MENU_ODDS = 0.4  # that a sign is one of the menu's, against all others together
 
 
@@ -38,7 +38,7 @@ class MenuDecider(Decider):
                 places[older] = places[newer] = places[older] if older in places else places[newer]
         self._places = np.array([places.get(name, rival) for name in manifest.directions.names])
         allowed, rivals = np.flatnonzero(self._places < menu), np.flatnonzero(self._places == rival)
-        self._rival_weight = rival_weight(menu, len(rivals))
+        self._rival_weight = rival_weight(menu, len({manifest.directions.names[row] for row in rivals}))
         cosines = unit(self.directions[rivals]) @ unit(self.directions[allowed]).T
         twins = cosines.max(1) > TWIN_COSINE
         self._places[rivals[twins]] = self._places[allowed[cosines[twins].argmax(1)]]
@@ -94,6 +94,18 @@ def confusable_pairs(manifest: Manifest, menu: Collection[str]) -> list[Confusab
                 cosines[pair] = max(cosines.get(pair, 0), round(float(products[one, other]), 2))
     found = (Confusable((min(pair), max(pair)), cosine, cosine > TWIN_COSINE) for pair, cosine in cosines.items())
     return sorted(found, key=lambda pair: (-pair.cosine, pair.labels))
+
+
+def forms(vectors: Array, least_cosine: float) -> Array:
+    """(forms, width) unit vectors: the mean of each group of takes that are that much alike."""
+    sums = vectors[:1]
+    for vector in vectors[1:]:
+        cosines = unit(sums) @ vector
+        if cosines.max() > least_cosine:
+            sums = sums + np.outer(cosines == cosines.max(), vector)
+        else:
+            sums = np.vstack([sums, vector])
+    return unit(sums)
 
 
 def unit(vectors: Array) -> Array:

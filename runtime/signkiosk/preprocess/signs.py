@@ -20,10 +20,10 @@ _CLEAR_LEAD = 0.3
 
 
 def encode(records: Array) -> Inputs:
-    """A batch of two: the whole sign, and its stroke. The right hand leads; if neither clearly does, each in one."""
+    """A batch of two: the whole sign, and a closer cut. The right hand leads; if neither clearly does, each in one."""
     times, movement = records["time"], movements.follow(records)
     span = movements.signing_span(times, movement)
-    cuts = (span, stroke_span(times, movement, span))
+    cuts = (span, np.mean([span, stroke_span(times, movement, span)], 0))
     signs = movements.stack([movement.at(times, np.linspace(*cut, STEPS)) for cut in cuts])
     signs = signs.mirrored_where(signs.left_lead()[0] > np.array([_CLEAR_LEAD, -_CLEAR_LEAD]))
     return {"points": with_depth(signs.points), "present": signs.present.astype(np.float32)}

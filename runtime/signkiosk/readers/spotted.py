@@ -14,10 +14,10 @@ from signkiosk.preprocess import movements, spotting
 from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup
 from signkiosk.tracking.records import FRAME
 
-_INSIDE = 0.5  # the spotter's probability over which a frame lies in a stroke
+_INSIDE = 0.45  # the spotter's probability over which a frame lies in a stroke
 _DIP = 0.85  # and under which one stroke may be two
-_SHORTEST_FRAMES, _SHORTEST_HALF_FRAMES = 3, 4
-_MARGIN_FRAMES = 1  # on each side of a stroke, which the head reads too
+_SHORTEST_FRAMES = 4
+_MARGIN_FRAMES = 2  # on each side of a stroke, which the head reads too
 _ENDED_AFTER_S = 0.2
 _RESUMES_WITHIN_S = 0.5  # what was not understood may be the first part of a sign
 _FOLLOWS_WITHIN_S = 1.2  # what starts this soon after a sign, with the hands still up, may be its repeat or its tail
@@ -128,8 +128,8 @@ class SpottedSignReader(Reader):
         return [joined if joined.label and _confidence(joined) > _confidence(self._reading(later[0])) else alone]
 
     def _halves(self, stroke: Stroke) -> list[Candidate]:
-        first = stroke.first + _SHORTEST_HALF_FRAMES
-        middle = self._inside[first : max(stroke.last + 1 - _SHORTEST_HALF_FRAMES, 0)]
+        first = stroke.first + _SHORTEST_FRAMES
+        middle = self._inside[first : max(stroke.last + 1 - _SHORTEST_FRAMES, 0)]
         if not len(middle) or middle.min() > _DIP:
             return []
         dip = first + int(middle.argmin())

@@ -8,16 +8,15 @@ import numpy as np
 from signkiosk.arrays import Array
 from signkiosk.datasets import Sample
 from signkiosk.decision import Prediction
-from signkiosk.directions import MenuDecider, unit
+from signkiosk.directions import TWIN_COSINE, MenuDecider, forms, unit
 from signkiosk.labels import label_key
 from signkiosk.manifest import Manifest, NamedVectors
 from signkiosk.readers.spotted import SpottedSignReader
 from signkiosk.recogniser import Recogniser
 from signkiosk.teaching.learner import Example, Learner
 
-_SAME_FORM_COSINE = 0.35  # takes that are less alike than this are different signs for one label
-_SAME_SIGN_COSINE = 0.6  # between the takes' mean and a label's direction
-_GAIN = 0.8  # of a learnt direction's length: takes lie nearer to one another than to those
+_SAME_FORM_COSINE = 0.2  # takes that are less alike than this are different signs for one label
+_GAIN = 1.25  # of a learnt direction's length, as the takes of a sign that the encoder never saw lie further apart
 
 
 class DirectionLearner(Learner):
@@ -47,7 +46,7 @@ class DirectionLearner(Learner):
     def _same_sign(self, examples: Sequence[Example]) -> str | None:
         cosines = unit(self._directions) @ unit(np.sum([example.description for example in examples], 0))
         nearest = self._names[cosines.argmax()]
-        return nearest if nearest in self.before.labels and cosines.max() > _SAME_SIGN_COSINE else None
+        return nearest if nearest in self.before.labels and cosines.max() > TWIN_COSINE else self._sure_label(examples)
 
     def _with(self, manifest: Manifest, examples: Sequence[Example]) -> Manifest:
         spellings = {label_key(label): label for label in manifest.labels}
@@ -55,19 +54,9 @@ class DirectionLearner(Learner):
         rows = [self._directions]
         for name in dict.fromkeys(example.name for example in examples):
             rows.append(
-                forms(np.stack([one.description for one in examples if one.name == name])) * self._length * _GAIN
+                forms(np.stack([one.description for one in examples if one.name == name]), _SAME_FORM_COSINE)
+                * self._length
+                * _GAIN
             )
             names += [name] * len(rows[-1])
         return msgspec.structs.replace(manifest, directions=NamedVectors.of(names, np.concatenate(rows)))
-
-
-def forms(vectors: Array) -> Array:
-    """(forms, width) unit vectors: the mean of each group of takes that show the same sign."""
-    sums = vectors[:1]
-    for vector in vectors[1:]:
-        cosines = unit(sums) @ vector
-        if cosines.max() > _SAME_FORM_COSINE:
-            sums = sums + np.outer(cosines == cosines.max(), vector)
-        else:
-            sums = np.vstack([sums, vector])
-    return unit(sums)

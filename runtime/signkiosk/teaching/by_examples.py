@@ -13,7 +13,6 @@ from signkiosk.taught import TaughtSigns, descriptors
 from signkiosk.teaching.learner import Example, Learner
 
 _KEPT_EXAMPLES = 48  # of a label at each teaching; every input is compared with them all
-_SURE = 0.8  # the mean confidence with which the file must name the examples, for them to be a sign that it has
 _SAME_DRAWING = 22  # the mean distance between two sketches' landmarks, in their 200 units
 
 
@@ -33,11 +32,8 @@ class ExampleLearner(Learner):
     def _same_sign(self, examples: Sequence[Example]) -> str | None:
         """A still head names almost any pose, so there the examples must also look like the label's sketch."""
         examples = _spread(examples)
-        guesses = [prediction.top[0] for prediction in self.predictions(self.before, examples)]
-        label = max(guesses, key=lambda guess: sum(other.label == guess.label for other in guesses)).label
-        if sum(guess.confidence for guess in guesses if guess.label == label) < _SURE * len(guesses):
-            return None
-        if self.recogniser.kind.reads_clips or label not in self.before.sketches:
+        label = self._sure_label(examples)
+        if label is None or self.recogniser.kind.reads_clips or label not in self.before.sketches:
             return label
         gaps = [_gap(sketch(example.observation), self.before.sketches[label]) for example in examples]
         return label if np.median(gaps) < _SAME_DRAWING else None

@@ -13,6 +13,8 @@ from signkiosk.labels import label_key
 from signkiosk.manifest import Manifest
 from signkiosk.recogniser import Recogniser
 
+_SURE = 0.8  # the mean confidence with which the file must name the examples, for them to be a sign that it has
+
 
 class Example(NamedTuple):
     """A picture or a take that shows a hand."""
@@ -55,6 +57,13 @@ class Learner(ABC):
     @abstractmethod
     def predictions(self, manifest: Manifest, examples: Iterable[Example]) -> list[Prediction]:
         """What a file with this manifest would answer."""
+
+    def _sure_label(self, examples: Sequence[Example]) -> str | None:
+        """The label that the file surely gives to nearly all of the examples."""
+        guesses = [prediction.top[0] for prediction in self.predictions(self.before, examples)]
+        label = max(guesses, key=lambda guess: sum(other.label == guess.label for other in guesses)).label
+        total = sum(guess.confidence for guess in guesses if guess.label == label)
+        return label if total >= _SURE * len(guesses) else None
 
     @abstractmethod
     def _describe(self, observation: Array, output: Array) -> Array: ...

@@ -28,7 +28,7 @@ def tuned(outputs: int, steps: int, *, start: Start, learning_rate: float) -> De
     vector = network(inputs)
 
     known = start.manifest.directions
-    priors = [rival_weight(outputs - 1, len(known.names)) if name else 1 for name in known.names]
+    priors = [rival_weight(outputs - 1, len(set(known.names))) if name else 1 for name in known.names]
     old = keras.Sequential([keras.Input((VECTOR_WIDTH,)), layers.Dense(len(priors))], trainable=False, name="rivals")
     old.set_weights([known.matrix().T, np.log(priors)])
     longest = keras.constraints.MaxNorm(1 / _DIRECTIONS_PACE)
