@@ -1,4 +1,4 @@
-"""Score `words` on WLASL-100: `python -m benchmarks.words official|signers`."""
+"""Score `words` on WLASL-100: `python -m benchmarks.words official|changed|signers`."""
 
 import sys
 from collections import Counter
@@ -65,15 +65,22 @@ def official() -> None:
     scores = scored(predictions, glosses, "WLASL-100's official test split")
     in_top = [gloss in dict(prediction.top) for prediction, gloss in zip(predictions, glosses, strict=True)]
     scores.append(tally(in_top, "WLASL-100's official test split, top-5"))
+    save("words-official", scores)
+    encoders.ship("words", scores)
+
+
+def changed() -> None:
+    """The test clips, resampled or reframed after decoding."""
+    model, scores = encoders.load("final", "words"), []
+    test = [clip for clip in wlasl.videos() if clip.split == "test"]
     for name, change in CHANGES.items():
         predictions = []
         for clip in test:
             pacer = Pacer(model.extractor.rate)
             frames = (frame for frame in change(list(read_frames(clip.item.sample.path))) if pacer.due(frame.time))
             predictions.append(model.classify(model.extractor.observe(frames)))
-        scores += scored(predictions, glosses, f"the test split {name}")
-    save("words-official", scores)
-    encoders.ship("words", scores[:3])
+        scores += scored(predictions, [clip.gloss for clip in test], f"the test split {name}")
+    save("words-changed", scores)
 
 
 def signers() -> None:
@@ -100,4 +107,4 @@ def signers() -> None:
 
 
 if __name__ == "__main__":
-    {"official": official, "signers": signers}[sys.argv[1]]()
+    {"official": official, "changed": changed, "signers": signers}[sys.argv[1]]()

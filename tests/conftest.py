@@ -36,7 +36,7 @@ def real_data():
 @pytest.fixture(scope="session")
 def shipped(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shipped")
-    for name in ("letters", "words"):
+    for name in ("letters", "words", "dictionary"):
         cli("export", name, "--out", folder / f"{name}.signkiosk")
     return folder
 
