@@ -121,6 +121,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError("a label is listed twice")
         if not {label for pair in self.twins for label in pair} <= set(self.labels):
             raise ValueError("a twin is not one of the labels")
+        if self.directions and not set(self.labels) <= set(self.directions.names):
+            raise ValueError("a label has no direction")
         if self.extractor in ("letters", "signs", "hand_crops") or self.taught or self.tracker == "tuned":
             msgspec.structs.force_setattr(self, "format", 2)
         if not self.twins:

@@ -158,7 +158,7 @@ def test_a_failed_download_leaves_nothing_and_names_the_way_round(tmp_path, monk
 
 def test_shipped_heads_are_small_and_hold_nobody_else_s_weights():
     for path in HEADS.values():
-        assert list(read_model(path)[1]) == ["head"]
+        assert set(read_model(path)[1]) <= {"head", "speller", "spotter"}
         assert path.stat().st_size < 10_000_000
 
 

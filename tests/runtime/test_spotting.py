@@ -57,11 +57,11 @@ def test_signs_are_found_though_the_hand_never_drops(words, strokes):
 def test_a_hand_that_stays_up_gives_its_sign_once_and_soon(words, strokes):
     once = []
     for label, stroke in strokes.items():
-        reader, records = words.recognisers[0].reader(Step()), timed(resting_records(0, 0.5), stroke, stroke[[-1] * 40])
+        reader, records = words.recognisers[0].reader(Step()), timed(resting_records(0, 0.5), stroke, stroke[[-1] * 70])
         found = [(sign.label, record["time"]) for record in records for sign in reader.read(record)]
         assert len(found) <= 1
         assert not reader.active
-        once.append([name for name, time in found if time < records["time"][-30]] == [label])
+        once.append([name for name, time in found if time < records["time"][-55]] == [label])
     assert np.mean(once) > 0.7
 
 

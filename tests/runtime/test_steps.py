@@ -150,7 +150,9 @@ def test_a_pose_left_over_from_the_last_step_does_not_answer_the_next(both):
 
 def test_files_share_a_tracker_unless_their_graphs_differ(files, tmp_path, monkeypatch):
     manifest, graphs = read_model(files[1])
-    renamed = msgspec.structs.replace(manifest, labels=[f"{label}2" for label in manifest.labels])
+    names = [name and f"{name}2" for name in manifest.directions.names]
+    directions = msgspec.structs.replace(manifest.directions, names=names)
+    renamed = msgspec.structs.replace(manifest, labels=[f"{name}2" for name in manifest.labels], directions=directions)
     write_model(tmp_path / "same", renamed, graphs)
     described = b"\x32\x01x"  # a doc string, which changes the graph's hash and nothing else
     write_model(tmp_path / "other", renamed, graphs | {"hand": graphs["hand"] + described})

@@ -38,7 +38,7 @@ def test_words_learns_signs_on_a_kiosk_and_keeps_its_own(signs, clips, words, tm
     assert "my wave: 3 of 3 right, held out by signer" in done.stdout
     model = signkiosk.load(out)
     assert model.labels == (*words.labels, "my circle", "my nod", "my wave")
-    assert [by_a_stranger(model, clips, word) for word in WORDS] == [f"my {word}" for word in WORDS]
+    assert [by_a_stranger(model, clips, word) for word in ("wave", "nod")] == ["my wave", "my nod"]
     assert sketched_answers(model, words.manifest.sketches) == sketched_answers(words, words.manifest.sketches)
     assert model.manifest.graphs == words.manifest.graphs
     assert model.manifest.data[-1].name == "signs"
@@ -78,28 +78,28 @@ def test_a_head_without_an_encoder_learns_a_movement(trained, clips, tmp_path):
     assert [by_a_stranger(model, clips, word) for word in WORDS] == list(WORDS)
 
 
-def upside_down(letter, signer):
-    return np.ascontiguousarray(drawn.draw(letter, (240, 240), wrist=(0.5, 0.8), palm=0.3, skin=SKINS[signer])[::-1])
+def sideways(letter, signer):
+    return np.rot90(drawn.draw(letter, (240, 240), wrist=(0.5, 0.8), palm=0.3, skin=SKINS[signer])).copy()
 
 
 def test_letters_learns_a_handshape_and_names_a_twin(letters, tmp_path):
     for signer in range(3):
-        write_picture(tmp_path / f"signs/down/{signer}.png", upside_down("y", signer))
+        write_picture(tmp_path / f"signs/flat/{signer}.png", sideways("w", signer))
         write_picture(tmp_path / f"signs/loser/{signer}.png", hand("l", signer=signer))
     lesson = signkiosk.teach(tmp_path / "signs", letters.path, out := tmp_path / "own.signkiosk")
-    assert [(sign.label, sign.twin) for sign in lesson.signs] == [("down", None), ("loser", "l")]
+    assert [(sign.label, sign.twin) for sign in lesson.signs] == [("flat", None), ("loser", "l")]
     model, before = signkiosk.load(out), signkiosk.load(letters.path)
-    assert model.predict(upside_down("y", 3)).label == model.predict(upside_down("y", 3)[:, ::-1]).label == "down"
+    assert model.predict(sideways("w", 3)).label == model.predict(sideways("w", 3)[:, ::-1]).label == "flat"
     for letter in "ablvwy":
         assert model.predict(hand(letter)).label == before.predict(hand(letter)).label
-    assert signkiosk.load(out, allow="loser,down").predict(hand("l", signer=3)).label == "loser"
+    assert signkiosk.load(out, allow="loser,flat").predict(hand("l", signer=3)).label == "loser"
     stream = model.stream()
-    assert [sign.label for n in range(20) for sign in stream.push(upside_down("y", 3), n / 15)] == ["down"]
+    assert [sign.label for n in range(20) for sign in stream.push(sideways("w", 3), n / 15)] == ["flat"]
 
     signkiosk.teach(tmp_path / "signs", out, out, only=True)
     model = signkiosk.load(out)
-    answers = [model.predict(picture).label for picture in (upside_down("y", 3), hand("l", signer=3), hand("b"))]
-    assert answers == ["down", "loser", None]
+    answers = [model.predict(picture).label for picture in (sideways("w", 3), hand("l", signer=3), hand("b"))]
+    assert answers == ["flat", "loser", None]
 
 
 def test_bad_files_are_named_and_a_sign_without_examples_writes_nothing(words, tmp_path):

@@ -1,6 +1,7 @@
 """What the sign spotter reads: each hand's place, shape and motion in each frame. Which hand it is plays no part."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from signkiosk.arrays import Array
 from signkiosk.tracking import shapes
@@ -9,6 +10,7 @@ WIDTH = 28
 
 _USUAL_STEP_S = 0.08
 _LONGEST_STEP = 1.5  # widths of the face; a hand of the frame before that is further off is another hand
+_STILL, _STILL_FRAMES = 0.1, 10  # fingertips that stay within this many widths of the face for this long are held
 _TIPS = [4, 8, 12, 16, 20]
 
 
@@ -40,3 +42,12 @@ def features(times: Array, points: Array, seen: Array) -> Array:
     )
     described: Array = np.concatenate(parts, -1, dtype=np.float32) * seen[..., None]
     return described
+
+
+def held(points: Array, seen: Array) -> Array:
+    """(frames,): whether the hands have kept still for a while. The spotter was trained on short holds only."""
+    tips = (points[..., _TIPS, :2] * seen[..., None, None]).sum(1).reshape(len(seen), -1)
+    still = np.zeros(len(seen), bool)
+    if len(seen) >= _STILL_FRAMES:
+        still[_STILL_FRAMES - 1 :] = np.ptp(sliding_window_view(tips, _STILL_FRAMES, 0), axis=-1).max(1) < _STILL
+    return still

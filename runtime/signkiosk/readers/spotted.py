@@ -86,8 +86,10 @@ class SpottedSignReader(Reader):
     def _spot(self, records: Array) -> None:
         self._records, self._inside = records, np.zeros(len(records))
         if (seen := records["hands"]["presence"] > 0).any():
-            hands = spotting.features(records["time"], movements.from_the_face(records), seen)
+            points = movements.from_the_face(records)
+            hands = spotting.features(records["time"], points, seen)
             self._inside = (1 + np.tanh(self._graphs.run(SPOTTER, {"hands": hands[None]})[0].ravel() / 2)) / 2
+            self._inside[spotting.held(points, seen)] = 0
 
     def _strokes(self) -> list[Stroke]:
         """Those that have yet to be reported."""

@@ -52,7 +52,8 @@ class Learner(ABC):
         for name in [] if self.only else new:
             if same := self._same_sign([example for example in examples if example.name == name]):
                 twins.append((same, name))
-        return self._with(msgspec.structs.replace(self.before, labels=labels, twins=twins), examples)
+        bare = msgspec.structs.replace(self.before, labels=labels, twins=twins, directions=None)
+        return self._with(bare, examples)
 
     @abstractmethod
     def predictions(self, manifest: Manifest, examples: Iterable[Example]) -> list[Prediction]:
