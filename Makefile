@@ -8,7 +8,7 @@ demo: .venv/.runtime
 	$(BIN)/python examples/draw_samples.py models/samples
 	$(BIN)/signkiosk predict models/samples --top 1
 	$(BIN)/signkiosk bench
-	@$(MAKE) --no-print-directory models/letters.signkiosk models/words.signkiosk
+	@$(MAKE) --no-print-directory models/letters.signkiosk models/words.signkiosk models/dictionary.signkiosk
 	$(BIN)/signkiosk predict models/samples --top 1 --model models/letters.signkiosk --allow a-z
 	$(BIN)/signkiosk bench --model models/letters.signkiosk
 
@@ -32,6 +32,8 @@ gpu-check:
 	.venv-gpu-run/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[gpu,train,dev]'
 	.venv-gpu-run/bin/python -m pytest tests/test_gpu.py -rs
 	.venv-gpu-run/bin/python -m benchmarks.gpu
+
+models/dictionary.signkiosk: export/signkiosk_export/shipped/words.head
 
 models/%.signkiosk: export/signkiosk_export/shipped/%.head .venv/.workstation
 	$(BIN)/signkiosk export $* --out $@

@@ -14,7 +14,7 @@ _OTHER_FORMATS = (".ort", ".tflite", ".keras", ".h5", ".pb", ".pt", ".pth", ".en
 
 
 @click.command()
-@click.argument("source", metavar="RUN|FILE|letters|words")
+@click.argument("source", metavar="RUN|FILE|letters|words|dictionary")
 @click.option(
     "--out", required=True, type=click.Path(), help="NAME.signkiosk, NAME.onnx, or FOLDER/ for all the graphs."
 )
