@@ -39,7 +39,7 @@ def wait_for(condition):
 
 
 def test_a_full_disk_mid_fold_costs_nothing_but_time(trained, pictures, tmp_path, monkeypatch):
-    save, epochs = fitting._save, []
+    save, epochs = fitting.save_checkpoint, []
 
     def save_until_full(checkpoint, state, curve):
         epochs.append(len(curve))
@@ -50,7 +50,7 @@ def test_a_full_disk_mid_fold_costs_nothing_but_time(trained, pictures, tmp_path
 
     expected, _ = trained("letters")
     monkeypatch.setattr(fitting, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(fitting, "_save", save_until_full)
+    monkeypatch.setattr(fitting, "save_checkpoint", save_until_full)
     assert "No space left" in cli(*arguments(pictures, tmp_path, "--jobs", 1), status=1).stderr
     cli(*arguments(pictures, tmp_path, "--jobs", 1))
     assert epochs[:6] == [1, 2, 3, 4, 4, 5]
