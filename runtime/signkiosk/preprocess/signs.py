@@ -23,8 +23,8 @@ def encode(records: Array) -> Inputs:
     """A batch of two: the whole sign, and a closer cut. The right hand leads; if neither clearly does, each in one."""
     times, movement = records["time"], movements.follow(records)
     span = movements.signing_span(times, movement)
-    cuts = (span, np.mean([span, stroke_span(times, movement, span)], 0))
-    signs = movements.stack([movement.at(times, np.linspace(*cut, STEPS)) for cut in cuts])
+    cuts = np.array([span, np.mean([span, stroke_span(times, movement, span)], 0)])
+    signs = movements.stack([movement.at(times, np.linspace(start, end, STEPS)) for start, end in cuts])
     signs = signs.mirrored_where(signs.left_lead()[0] > np.array([_CLEAR_LEAD, -_CLEAR_LEAD]))
     return {"points": with_depth(signs.points), "present": signs.present.astype(np.float32)}
 

@@ -25,7 +25,7 @@ def illustrate(run: Path, outcome: Outcome) -> dict[str, Figure]:
     item = next(item for item in items if item.has_hand and item.sample.label)
     observation = Observations([item.observations])[0][0]
     if issubclass(outcome.recipe.extractor, ClipExtractor):
-        if not outcome.recipe.settings.get("attention", True):
+        if outcome.recipe.start or not outcome.recipe.settings.get("attention", True):  # the sign encoder has none
             return {}
         weights = _attention(run / fold.name / NETWORK, outcome, observation)
         return {f"Attention over a clip of {item.sample.label}": _attended_frames(item, observation, weights)}
