@@ -10,6 +10,7 @@ from benchmarks.scenes import heads
 from signkiosk.datasets import Sample
 from signkiosk.media.clips import Frame
 from signkiosk.tracking.colour import AutoGain
+from signkiosk.tracking.faces import Face
 from signkiosk.tracking.records import clip_records
 from signkiosk.tracking.roi import RotatedRoi
 from signkiosk.tracking.tracker import Tracker
@@ -60,6 +61,12 @@ def test_a_pause_does_not_lose_the_turn_to_somebody_further_off(letters, monkeyp
     show_faces(monkeypatch, RIGHT, LEFT._replace(side=36))
     frames = [np.hstack([waving(n, "5", 0.15), waving(n) if n < 12 else wall()]) for n in range(35)]
     assert all(sides(track(letters, frames)[4:]))
+
+
+def test_a_fist_that_passes_for_a_face_does_not_take_its_own_hand(letters, monkeypatch):
+    faces = [Face(RotatedRoi(60, 50, 70), 0.9), Face(RotatedRoi(160, 140, 48), 0.7)]
+    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_, **__: faces)
+    assert all(frame.hands and frame.face == faces[0].roi for frame in track(letters, [hand("a")] * 5))
 
 
 def test_in_a_picture_the_nearer_person_counts(letters):

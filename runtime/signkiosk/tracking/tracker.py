@@ -130,13 +130,19 @@ class Tracker:
         """Follow the palm's hand, if it is a new one."""
         if any(hand.covers(palm) for hand in self._hands):
             return
-        face = owner(RotatedRoi(palm.x, palm.y, palm.side), [person.face for person in self._people if person.face])
+        face = self._owner(RotatedRoi(palm.x, palm.y, palm.side))
         # A doubtful face rules out no hand.
         fitting = (p for p in self._people if (p.face == face if face else not p.sure_of_face))
         if (person := next(fitting, None)) and len(person.hands) < 2:
             hand = person.locate(picture, around_palm(palm))
             if hand and hand.presence > CONFIG.new_presence and not any(map(hand.is_same, self._hands)):
                 person.add(hand, picture, time)
+
+    def _owner(self, palm: RotatedRoi) -> RotatedRoi | None:
+        """Beside a sure face, a doubtful one that lies on the palm is a fist, and owns nothing."""
+        sure = [person.face for person in self._people if person.face and person.sure_of_face]
+        doubtful = [person.face for person in self._people if person.face and not person.sure_of_face]
+        return owner(palm, sure + [face for face in doubtful if not sure or face.distance(palm) > 1])
 
     def _look_for_close_up(self, picture: Picture, time: float) -> None:
         if time - self._close_up_time >= CONFIG.wide_search_interval_s:
