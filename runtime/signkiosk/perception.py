@@ -161,8 +161,7 @@ def problem_with(picture: Picture, points: Array) -> Problem | None:
         return "too_far"
 
     def outside(places: Array) -> Array:
-        found: Array = ((places[..., :2] < 0) | (places[..., :2] > picture.shape[1::-1])).any(-1)
-        return found
+        return np.asarray(((places[..., :2] < 0) | (places[..., :2] > picture.shape[1::-1])).any(-1))
 
     # The networks fold fingers that the edge cuts off, so we also ask where a straight one would be.
     straight_finger = points[:, 9] + _FINGER_IN_PALMS * (points[:, 9] - points[:, 0])
