@@ -13,7 +13,8 @@ from signkiosk.tracking.records import FRAME
 _RADIUS, _NOISE = 0.13, 0.02  # squared distances between descriptors: at even odds, and between two frames of one pose
 _STEEPNESS = 5  # log-odds for each factor of e in that distance
 _USUAL_DOUBT, _LEAST_DOUBT = 0.05, 0.01  # of the head about its own best label
-_UNOPPOSED = 2.0  # log-odds more, where the head's own signs are gone and need no protection
+_UNOPPOSED = 2.0  # log-odds more for a pose, where the head's own signs are gone and need no protection
+_CLIP = 1.0  # and for any clip, as two takes of one sign lie further apart than two poses
 _SECOND_HAND = 0.2  # what it adds to the distance, if the example has none
 _QUARTERS = 4
 
@@ -46,7 +47,8 @@ class TaughtSigns:
         distances = (np.square(seen).sum(1)[:, None] + self._squares - 2 * seen @ self._examples.T).min(0).clip(0)
         own = softmax(own_logits, self._temperature)
         doubt = 1 + _LEAST_DOUBT - own[self._kept].max(initial=0)
-        lead = np.log(doubt / _USUAL_DOUBT) + _UNOPPOSED * own[~self._kept].sum()
+        lead = np.log(doubt / _USUAL_DOUBT)
+        lead += _CLIP if observation.dtype == FRAME else _UNOPPOSED * own[~self._kept].sum()
         odds = np.full(self._outputs, 1e-12)
         np.maximum.at(odds, self._example_places, np.exp(lead) * (_RADIUS / (distances + _NOISE)) ** _STEEPNESS)
         logits: Array = self._temperature * np.log(odds + np.bincount(self._own_places, own, self._outputs))

@@ -68,7 +68,7 @@ def test_a_sign_that_the_file_has_becomes_a_twin_and_no_sign_is_learnt(signs, cl
 def test_a_head_without_an_encoder_learns_a_movement(trained, clips, tmp_path):
     def diagonal(signer):
         swing = np.sin(np.linspace(signer, signer + 10, 30))
-        return [hand("b", wrist=(0.5 + 0.1 * at, 0.75 + 0.1 * at), signer=signer) for at in swing.round(1)]
+        return [hand("v", wrist=(0.5 + 0.1 * at, 0.75 + 0.1 * at), signer=signer) for at in swing.round(1)]
 
     paths = [write_clip(tmp_path / f"signs/slide/{signer}.mp4", diagonal(signer)) for signer in range(3)]
     stranger = paths[-1].rename(tmp_path / "stranger.mp4")

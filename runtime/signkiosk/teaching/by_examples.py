@@ -13,6 +13,7 @@ from signkiosk.taught import TaughtSigns, descriptors
 from signkiosk.teaching.learner import Example, Learner
 
 _KEPT_EXAMPLES = 48  # of a label at each teaching; every input is compared with them all
+_ENOUGH_LABELS = 20  # a head with fewer is sure of signs that it never saw
 _SAME_DRAWING = 22  # the mean distance between two sketches' landmarks, in their 200 units
 
 
@@ -34,7 +35,7 @@ class ExampleLearner(Learner):
         examples = _spread(examples)
         label = self._sure_label(examples)
         if label is None or self.recogniser.kind.reads_clips or label not in self.before.sketches:
-            return label
+            return label if len(self.before.labels) >= _ENOUGH_LABELS else None
         gaps = [_gap(sketch(example.observation), self.before.sketches[label]) for example in examples]
         return label if np.median(gaps) < _SAME_DRAWING else None
 
