@@ -21,7 +21,7 @@ class Passage(NamedTuple):
     start: float
     """Seconds. It lasts until the next one starts."""
     formed: float
-    """When the hands came to rest, or the letter was formed."""
+    """When the hands came to rest."""
 
 
 def blend(first: Picture, second: Picture, seconds: float) -> Iterator[Picture]:
