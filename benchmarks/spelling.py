@@ -29,7 +29,7 @@ from signkiosk.scoring import accuracy, describe
 from signkiosk.spelling.scores import letter_accuracy
 
 DESIGN_SIGNERS = ("f1", "a1", "b1", "b2")
-"""With every second `slow` word, these chose the design. The other clips were scored once, at the end."""
+"""With every second `slow` word, these chose the design. The other clips only score it."""
 LIST_LENGTH, LISTS_A_CLIP = 300, 10
 _COMMON_LETTERS = "aeioulnrst"
 
