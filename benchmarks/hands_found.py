@@ -19,7 +19,7 @@ def main() -> None:
             for sample in [sample for sample in data_set(name).samples if sample.part in (None, "test")][1::4]:
                 seen = extractor.observe_file(sample.path)
                 ours += ((seen[None] if still else seen["hands"])["presence"] > 0).sum(1).tolist()
-                theirs += ask(read_picture(sample.path) if still else str(sample.path))[0]
+                theirs += ask(read_picture(sample.path) if still else str(sample.path))[0][0]
         found = {"ours": ours, "MediaPipe": theirs}
         rates = {who: round(float(np.mean(np.array(counts) > 0)), 4) for who, counts in found.items()}
         results[name] = {"pictures or frames": len(ours), **rates}

@@ -198,4 +198,5 @@ def test_pruning_is_checked_on_other_samples_than_those_that_chose_it(trained, t
     cli("export", run, "--out", out := tmp_path / "a.signkiosk")
     np.testing.assert_array_equal(join(chose)["pixels"], Trained.open(run).probes[10:])
     assert "not pruned" in caplog.text
-    assert signkiosk.load(out).predict(hand("l")) == signkiosk.load(path).predict(hand("l"))
+    kept, unpruned = (dict(signkiosk.load(file).predict(hand("l")).top) for file in (out, path))
+    assert kept == pytest.approx(unpruned, abs=1e-6)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import signkiosk
 from signkiosk import InputError
 from signkiosk.media.clips import read_frames
 from signkiosk.media.pacing import Pacer
@@ -179,12 +180,17 @@ def test_files_that_are_no_clips(content, cause, tmp_path):
         list(read_frames(tmp_path / "a.mp4"))
 
 
-def test_the_wrong_kind_of_input_for_a_model(tmp_path, letters, words):
+def test_the_wrong_kind_of_input_for_a_model(tmp_path, words):
     for picture in (write_picture(tmp_path / "a.jpg", hand("l")), hand("l")):
         with pytest.raises(InputError, match="picture, and this model reads clips"):
             words.predict(picture)
     with pytest.raises(InputError, match="is a clip, and this model reads pictures"):
-        letters.predict(write_clip(tmp_path / "a.mp4", FRAMES))
+        signkiosk.load().predict(write_clip(tmp_path / "a.mp4", FRAMES))
+
+
+def test_a_spelt_clip_is_known_by_its_content(tmp_path, letters):
+    upload = write_clip(tmp_path / "a.mp4", [hand("b")] * 20 + [hand("y")] * 20).rename(tmp_path / "upload")
+    assert letters.predict(upload).label == "by"
 
 
 @given(st.floats(12.5, 240), st.floats(-1e6, 1e6))

@@ -46,9 +46,11 @@ def metrics(client):
 
 def rewrite(path, labels=lambda label: label, **graphs):
     manifest, own = read_model(path)
-    write_model(
-        path, msgspec.structs.replace(manifest, labels=list(map(labels, manifest.labels)), twins=[]), own | graphs
-    )
+    changes = {"labels": list(map(labels, manifest.labels)), "twins": []}
+    if directions := manifest.directions:
+        names = [name and labels(name) for name in directions.names]
+        changes["directions"] = msgspec.structs.replace(directions, names=names)
+    write_model(path, msgspec.structs.replace(manifest, **changes), own | graphs)
 
 
 def sign(screen):

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import cv2
@@ -55,6 +55,15 @@ def upright_size(path: Path) -> tuple[int, int]:
     with _opened(path) as image:
         turned = image.format != "TIFF" and _orientation(image) in _TRANSPOSED  # Pillow turns a TIFF itself
         return image.size[::-1] if turned else image.size
+
+
+def is_video(path: Path) -> bool:
+    """Whether it holds a clip, whatever its extension says. A GIF does if it has several frames."""
+    opening = opening_bytes(path)
+    if opening.startswith(b"GIF8"):
+        with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(path, formats=["GIF"]) as image:
+            return bool(getattr(image, "is_animated", False))
+    return end_finder(opening) is not None
 
 
 def is_picture(path: Path, opening: bytes) -> bool:

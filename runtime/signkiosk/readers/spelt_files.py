@@ -9,14 +9,14 @@ from signkiosk.extractors.letters import SpeltClip
 from signkiosk.head import Prediction
 from signkiosk.labels import DELETE, SPACE, label_key
 from signkiosk.media.clips import WHOLE
-from signkiosk.media.files import is_clip
+from signkiosk.media.pictures import is_video
 from signkiosk.readers.base import Candidate, Reader, ReaderSetup
 from signkiosk.readers.clips import predict_whole
 
 
 def predict_spelt(make_reader: Callable[[ReaderSetup], Reader], setup: ReaderSetup, path: Path, top: int) -> Prediction:
     """The sign in a picture, or the text that a clip spells, or that text's entry in the step's list."""
-    if not is_clip(path):
+    if not is_video(path):
         if setup.step.entries:
             raise InputError(path, "is not a clip, and only spelling in a clip can be matched to a lexicon")
         return predict_whole(setup, path, top)
