@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from signkiosk.arrays import Array
 from signkiosk.decision import Decider, Guess, Prediction
 from signkiosk.directions import MenuDecider, unit
@@ -43,7 +45,8 @@ class EncoderHead(Head, MenuDecider):
     """Its graph is a sign encoder, and its logits are those of the manifest's directions."""
 
     def logits(self, observation: Array) -> Array:
-        logits: Array = self.directions @ unit(self.output(observation))
+        # Not a matrix product: that wakes BLAS's threads, which then spin for longer than a clip takes.
+        logits: Array = np.einsum("ij,j->i", self.directions, unit(self.output(observation)))
         return logits
 
 
