@@ -42,9 +42,10 @@ class Lesson:
 
     @property
     def accuracy(self) -> list[Accuracy]:
-        """Over the signs that were tested by signer, and over the others."""
+        """Over the signs tested by signer, and over the others. A twin is never the answer, so none counts."""
+        tested = [sign for sign in self.signs if sign.tested and not sign.twin]
         methods = {True: "held out by signer", False: "held out by take, not by signer, which flatters"}
-        groups = {how: [s for s in self.signs if s.tested and s.by_signer == key] for key, how in methods.items()}
+        groups = {how: [sign for sign in tested if sign.by_signer == key] for key, how in methods.items()}
         return [
             accuracy(sum(sign.right for sign in signs), sum(sign.tested for sign in signs), f"taught signs, {how}")
             for how, signs in groups.items()
