@@ -9,21 +9,11 @@ import cv2
 import numpy as np
 
 from benchmarks import encoders, wlasl
-from benchmarks.common import data_set, save, tally
-from benchmarks.training import Run
+from benchmarks.common import save, tally
 from signkiosk.decision import Prediction
 from signkiosk.manifest import Accuracy
 from signkiosk.media.clips import Frame, read_frames
 from signkiosk.media.pacing import Pacer
-
-
-def official_run() -> Run:
-    """Of the recipe `words`, which starts from nothing. Other benchmarks compare with it."""
-    return Run("words", data_set("wlasl100"), "words", split="official")
-
-
-def signers_run() -> Run:
-    return Run("words-signers", data_set("wlasl100"), "words", split="signer", stop_after=5)
 
 
 def mirrored(frames: list[Frame]) -> Iterator[Frame]:

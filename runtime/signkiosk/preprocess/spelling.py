@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from signkiosk.arrays import Array
+from signkiosk.preprocess.signs import DEPTH_SCALE
 from signkiosk.tracking import shapes
 from signkiosk.tracking.config import CONFIG
 
@@ -12,7 +13,7 @@ RATE = 20
 """Steps a second. At eight letters a second, a letter still has two or three."""
 MARGIN = 4
 """Steps without a hand at both ends of what is read, so that a clip's edges look like a hand that comes and goes."""
-TRUE_DEPTH = np.array([1, 1, 2.5], np.float32)
+TRUE_DEPTH = np.array([1, 1, DEPTH_SCALE], np.float32)
 """Scales the landmark network's picture landmarks so that depth is in pixels too: its `normalize_z` is 0.4."""
 
 _TIPS = [4, 8, 12, 16, 20]
