@@ -186,6 +186,16 @@ def test_data_sets_in_folders_of_one_name_keep_their_own_terms(tmp_path):
     assert ["Massey" in data.terms[sample.origin] for sample in data.samples] == [True, False, False, False]
 
 
+def test_a_no_sign_folder_among_the_classes_is_no_class(tmp_path):
+    tree(tmp_path, "a/1.jpg", "b/2.jpg", "blank/3.jpg")
+    data = read_data([tmp_path], [tmp_path / "a/../blank"])
+    assert [(sample.path.name, sample.label) for sample in data.samples] == [
+        ("1.jpg", "a"),
+        ("2.jpg", "b"),
+        ("3.jpg", None),
+    ]
+
+
 def test_the_real_wlasl(real_data):
     data = read_data([real_data / "wlasl100"])
     assert (len(data.samples), len(data.labels), {sample.span for sample in data.samples}) == (2038, 100, {WHOLE})

@@ -1,7 +1,8 @@
 """Read labelled data in any supported layout, for training and for `evaluate`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from signkiosk.datasets.layouts import read_layout
@@ -16,16 +17,40 @@ _NO_TERMS = "not stated"
 
 
 def read_data(sources: Iterable[Path], no_sign: Iterable[Path] = (), glosses: int | None = None) -> DataSet:
-    """Join data sets into one. Every file under a `no_sign` folder is an example of "no sign"."""
+    """Join data sets into one. Every file under a `no_sign` folder is an example of "no sign", and of no class."""
+    unlabelled = [(folder, _read_one(folder, _read_no_sign)) for folder in no_sign]
+    labelled = [(source, _read_one(source, partial(read_layout, glosses=glosses))) for source in sources]
+    if unlabelled:
+        taken = {sample.path.resolve() for _, data in unlabelled for sample in data.samples}
+        for _, data in labelled:
+            data.samples = [sample for sample in data.samples if sample.path.resolve() not in taken]
+    return _join(labelled + unlabelled)
+
+
+def _read_no_sign(folder: Path) -> DataSet:
+    return DataSet([Sample(path, None) for path in media_files(folder)])
+
+
+def _read_one(source: Path, read: Callable[[Path], DataSet]) -> DataSet:
+    try:
+        data = read(source)
+    except OSError as error:
+        raise DataError(error.filename or source, str(error.strerror).lower()) from error
+    if not data.samples:
+        first = f", as {data.faults[0]}" if data.faults else ""
+        raise DataError(source, f"holds no labelled pictures or clips{first}")
+    return data
+
+
+def _join(sets: list[tuple[Path, DataSet]]) -> DataSet:
+    """With one spelling for each label and each signer: the first that is met."""
     joined = DataSet()
     spellings: dict[str, str] = {}
     signers: dict[str, str] = {}
     respelt: dict[str, str] = {}
-    listed = [*((path, True) for path in sources), *((path, False) for path in no_sign)]
-    folders = [(source if source.is_dir() else source.parent).resolve() for source, _ in listed]
+    folders = [(source if source.is_dir() else source.parent).resolve() for source, _ in sets]
     terms: dict[str, list[str]] = {}
-    for (source, labelled), folder in zip(listed, folders, strict=True):
-        data = _read_one(source, labelled, glosses)
+    for (source, data), folder in zip(sets, folders, strict=True):
         name = _distinct_name(folder, folders)
         for sample in data.samples:
             label = None
@@ -47,19 +72,6 @@ def read_data(sources: Iterable[Path], no_sign: Iterable[Path] = (), glosses: in
         pairs = ", ".join(f"{other} = {label}" for other, label in respelt.items())
         joined.notes.append(f"labels that differ only in case are joined: {pairs}")
     return joined
-
-
-def _read_one(source: Path, labelled: bool, glosses: int | None) -> DataSet:
-    try:
-        data = (
-            read_layout(source, glosses) if labelled else DataSet([Sample(path, None) for path in media_files(source)])
-        )
-    except OSError as error:
-        raise DataError(error.filename or source, str(error.strerror).lower()) from error
-    if not data.samples:
-        first = f", as {data.faults[0]}" if data.faults else ""
-        raise DataError(source, f"holds no labelled pictures or clips{first}")
-    return data
 
 
 def _distinct_name(folder: Path, folders: list[Path]) -> str:
