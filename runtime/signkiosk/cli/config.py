@@ -2,15 +2,13 @@
 
 import difflib
 import os
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import click
 
 from signkiosk.errors import DataError
-
-_MAX_BYTES = 2**20
+from signkiosk.text_files import read_toml
 
 
 def configurable(command: click.Command) -> click.Command:
@@ -32,17 +30,12 @@ def _options(command: click.Command) -> dict[str, click.Option]:
 def _read(context: click.Context, _: click.Parameter, file: Path | None) -> None:
     if file is None:
         return
-    from signkiosk.datasets.text import read_text
-
-    try:
-        table = tomllib.loads(read_text(file, _MAX_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "write a line such as port = 8000 or model = 'letters.signkiosk' for each option, with text in quotes"
-        raise DataError(file, f"is not TOML: {error}; {hint}") from error
+    table = read_toml(file, "port = 8000 or model = 'letters.signkiosk'")
     options = {key: option for key, option in _options(context.command).items() if option.expose_value}
     defaults: dict[str, Any] = {}
     for key, value in table.items():
-        if not (option := options.get(spelling := key.lower().replace("_", "-").removeprefix("--"))):
+        spelling = key.lower().replace("_", "-").removeprefix("--")
+        if not (option := options.get(spelling)):
             near = difflib.get_close_matches(spelling, options, 1)
             hint = f"did you mean {near[0]}?" if near else f"the options are {', '.join(options)}"
             raise DataError(file, f"{key!r} is no option; {hint}")

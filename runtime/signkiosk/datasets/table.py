@@ -9,10 +9,10 @@ from pathlib import Path
 
 from signkiosk.arrays import Box
 from signkiosk.datasets.samples import PART_NAMES, DataSet, Sample
-from signkiosk.datasets.text import read_rows
 from signkiosk.errors import DataError, InputError
 from signkiosk.labels import label_key, tidy
 from signkiosk.media.clips import WHOLE
+from signkiosk.text_files import read_rows
 
 ROBOFLOW_CLASSES, ROBOFLOW_BOXES = "_classes.csv", "_annotations.csv"
 

@@ -8,10 +8,10 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 
 from signkiosk.datasets.samples import DataSet, Part, Sample
-from signkiosk.datasets.text import read_text
 from signkiosk.errors import DataError, InputError
 from signkiosk.media.clips import WHOLE, measure
 from signkiosk.media.files import CLIP_SUFFIXES, media_files
+from signkiosk.text_files import read_text
 
 _TERMS = "WLASL: Li, Rodriguez, Yu and Li, WACV 2020; C-UDA 1.0; its makers allow no commercial use"
 _RATE = 25  # frame indices count from 1 at this rate, whatever the video's own is

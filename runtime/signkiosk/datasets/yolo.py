@@ -8,9 +8,9 @@ import yaml
 from signkiosk.arrays import Box
 from signkiosk.datasets.folder_names import part_of
 from signkiosk.datasets.samples import DataSet, Sample
-from signkiosk.datasets.text import read_text
 from signkiosk.errors import DataError, InputError
 from signkiosk.media.pictures import upright_size
+from signkiosk.text_files import read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
 

@@ -1,26 +1,22 @@
 """The words on the visitor's page, and an operator's translation of them."""
 
 import difflib
-import tomllib
 from pathlib import Path
 
-from signkiosk.datasets.text import read_text
 from signkiosk.errors import DataError
+from signkiosk.text_files import read_toml
 
 ENGLISH = Path(__file__).with_name("page") / "text.toml"
 
-_MAX_BYTES = 2**20
+_EXAMPLE = 'done = "Done"'
 
 
 def read_page_text(translation: Path | None) -> dict[str, str]:
     """The English text, with whatever the translation gives in its place. Raises `DataError`."""
-    english = tomllib.loads(read_text(ENGLISH))
+    english = read_toml(ENGLISH, _EXAMPLE)
     if translation is None:
         return english
-    try:
-        given = tomllib.loads(read_text(translation, _MAX_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise DataError(translation, f'each line must be like done = "Done": {error}') from error
+    given = read_toml(translation, _EXAMPLE)
     for key, text in given.items():
         if key not in english:
             near = "".join(f"; did you mean {name}?" for name in difflib.get_close_matches(key, english, 1))
