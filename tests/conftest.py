@@ -1,21 +1,31 @@
 import os
-from functools import cache
 from pathlib import Path
 
 import hypothesis
 import pytest
+from filelock import FileLock
 
 import signkiosk
 from signkiosk import drawn
 from signkiosk_export.cache import cache_folder
+from signkiosk_export.pretrained import pretrained_graphs, tracker
 from tests.support import SKINS, WORDS, cli, word_frames, write_clip, write_picture
 
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("quick")
 
+IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
+
+
+@pytest.fixture(scope="session")
+def common(tmp_path_factory):
+    """A scratch folder that all of xdist's workers share."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if IS_WORKER else own
+
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(tmp_path_factory):
+def _own_cache(tmp_path_factory, common):
     """Features go to a scratch cache. Downloaded and converted networks are shared with the user's."""
     shared, own = cache_folder(), tmp_path_factory.mktemp("cache")
     for name in ("graphs", "mediapipe-0.10.21"):
@@ -23,6 +33,9 @@ def _own_cache(tmp_path_factory):
         (own / name).symlink_to(shared / name)
     os.environ["SIGNKIOSK_CACHE"] = str(own)
     os.environ.pop("SIGNKIOSK_MODEL", None)
+    if IS_WORKER:  # else each would convert them, and could replace graphs that another has already exported
+        with FileLock(common / "graphs.lock"):
+            pretrained_graphs(tracker.FILES)
 
 
 @pytest.fixture(scope="session")
@@ -74,8 +87,8 @@ def clips(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, pictures, clips):
-    """A recipe's run folder and model file, from a small real training through the command line."""
+def trained(common, pictures, clips):
+    """A recipe's run folder and model file, from a small real training through the command line, done once."""
     settings = {
         "static-paper": (pictures, 0, 12),
         "static-compact": (pictures, 2, 40),
@@ -85,13 +98,14 @@ def trained(tmp_path_factory, pictures, clips):
         "words": (clips, 0, 150),
     }
 
-    @cache
     def make(recipe):
         data, folds, epochs = settings[recipe]
-        run = tmp_path_factory.mktemp(recipe) / "run"
+        run, model = common / recipe / "run", common / recipe / "run.signkiosk"
         chosen = () if recipe in ("letters", "words") else ("--recipe", recipe)
-        cli("train", data, *chosen, "--folds", folds, "--epochs", epochs, "--jobs", 1, "--out", run)
-        cli("export", run, "--out", model := run.with_suffix(".signkiosk"))
+        with FileLock(common / f"{recipe}.lock"):
+            if not model.exists():
+                cli("train", data, *chosen, "--folds", folds, "--epochs", epochs, "--jobs", 1, "--out", run)
+                cli("export", run, "--out", model)
         return run, model
 
     return make

@@ -18,12 +18,19 @@ EXAMPLES = {
 }
 
 
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory, shipped, pictures):
+    folder = tmp_path_factory.mktemp("checkout")
+    shutil.copytree(shipped, folder / "models", copy_function=os.link)
+    shutil.copytree(pictures, folder / "signs", ignore=shutil.ignore_patterns("signer[23]*"))
+    subprocess.run([sys.executable, ROOT / "examples/draw_samples.py", folder / "models/samples"], check=True)
+    return folder
+
+
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_example(name, tmp_path, shipped, pictures):
+def test_example(name, tmp_path, checkout):
     language, code = EXAMPLES[name]
-    shutil.copytree(shipped, tmp_path / "models")
-    shutil.copytree(pictures, tmp_path / "signs", ignore=shutil.ignore_patterns("signer[23]*"))
-    subprocess.run([sys.executable, ROOT / "examples/draw_samples.py", tmp_path / "models/samples"], check=True)
+    shutil.copytree(checkout, tmp_path, copy_function=os.link, dirs_exist_ok=True)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     command = [sys.executable, "-c"] if language == "python" else ["sh", "-ec"]
     done = subprocess.run([*command, code], cwd=tmp_path, env=env, capture_output=True, text=True)

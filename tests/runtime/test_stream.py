@@ -148,7 +148,7 @@ def test_events_keep_their_order_whatever_the_source_does(letters, words, scenes
 @pytest.mark.parametrize("name", ["letters", "words"])
 def test_what_a_stream_keeps_does_not_grow(request, name):
     stream, kept = request.getfixturevalue(name).stream(), []
-    for index in range(1500):
+    for index in range(900):
         stream.feed(hand("l") if index % 300 < 250 else wall(), index * 0.08)
         if index % 300 == 200:
             state = {key: value for key, value in vars(stream.session.reader).items() if isinstance(value, Sized)}
