@@ -17,7 +17,8 @@ from signkiosk.live.framing import Framing, Zone
 from signkiosk.live.sources import LiveSource
 from signkiosk.live.stream import Stream
 from signkiosk.live.timeouts import Timeouts
-from signkiosk.media.files import is_clip, media_files
+from signkiosk.media.files import media_files
+from signkiosk.media.pictures import is_video
 from signkiosk.modelfile import resolve
 from signkiosk.parallel import in_order
 from signkiosk.readers.clips import classify
@@ -73,7 +74,8 @@ class Model:
         self.lexicon = lexicon
         """The entries that spelling is matched to, if any."""
         if lexicon:
-            self._speller(step := Step("spelling", entries=lexicon)).reader(step)  # fail now, if at all
+            step = Step("spelling", entries=lexicon)
+            self._speller(step).reader(step)  # so that a list that cannot be spelt fails now
         self.loader = partial(Model, allow=allow, device=device, threads=threads, lexicon=lexicon)
         """Takes a list of paths, and loads those files with this model's options."""
         self._paths = [path.absolute() for path in paths]
@@ -95,17 +97,17 @@ class Model:
     def predict(self, source: Source, top: int = 5, *, lexicon: FilePath | Iterable[str] | None = None) -> Prediction:
         """Name the sign in a file, or in a uint8 array that is grey, BGR or BGRA. Raises `InputError`.
 
-        Of several model files, the first that reads this kind of input answers.
+        Of several model files, a clip goes to the first of moving signs, and a picture to the first of still ones.
         An alphabet gives a clip's spelt text, or its entry in `lexicon`, which stands in for that of `load`.
         """
         if top < 1:
             raise UsageError(f"top must be 1 or more, not {top}")
         given = Path(source) if isinstance(source, str | os.PathLike) else source
         if entries := read_lexicon(lexicon) or self.lexicon:
-            return self._speller(step := Step("spelling", entries=entries)).predict(given, top, step)
-        named_as_clip = isinstance(given, Path) and is_clip(given)
+            step = Step("spelling", entries=entries)
+            return self._speller(step).predict(given, top, step)
         errors = []
-        for recogniser in sorted(self.recognisers, key=lambda each: each.kind.reads_clips != named_as_clip):
+        for recogniser in self._by_fit(given):
             try:
                 return recogniser.predict(given, top, Step())
             except InputError as error:
@@ -154,6 +156,13 @@ class Model:
         """The signs alone among `events`."""
         return (event for event in self.events(source, size=size, **options) if event.event == "sign")
 
+    def _by_fit(self, source: Path | Picture) -> Sequence[Recogniser]:
+        """Those of its kind first. The content tells a clip from a picture, as an upload has no extension."""
+        if len(self.recognisers) == 1:
+            return self.recognisers
+        is_clip = isinstance(source, Path) and is_video(source)
+        return sorted(self.recognisers, key=lambda recogniser: recogniser.kind.reads_clips != is_clip)
+
     def _speller(self, step: Step) -> Recogniser:
         recogniser = recogniser_for(step, self.recognisers)
         if not recogniser.kind.tracks_hands:
@@ -166,7 +175,8 @@ def _share_out(allow: list[str], recognisers: Sequence[Recogniser]) -> None:
     fallback = next((recogniser for recogniser in recognisers if recogniser.is_alphabet), recognisers[0])
     names = defaultdict(list)
     for name in filter(str.strip, allow):
-        names[next((recogniser for recogniser in recognisers if recogniser.knows(name)), fallback)].append(name)
+        owner = next((recogniser for recogniser in recognisers if recogniser.knows(name)), fallback)
+        names[owner].append(name)
     for recogniser, theirs in (names or {fallback: []}).items():
         recogniser.allow(theirs)
 

@@ -79,12 +79,14 @@ class Recogniser:
             return list(step.menu) if all(map(self.knows, step.menu)) else []
         if not self.is_alphabet:
             return []
-        digits = [key for key in self._labels if len(key) == 1 and key.isdecimal()]
+        digits = {key for key in self._labels if len(key) == 1 and key.isdecimal()}
         if step.kind == "digits":
-            return digits + [DELETE] * (DELETE in self._labels) if digits else []
-        # Digits look like letters, such as 0 like o, so they compete only where an entry has one.
-        listed = set("".join(step.entries))
-        return [key for key in self._labels if key not in digits or key in listed]
+            wanted = digits | {DELETE} if digits else set()
+        else:
+            # Digits look like letters, such as 0 like o, so they compete only where an entry has one.
+            unlisted_digits = digits - set("".join(step.entries))
+            wanted = self._labels.keys() - unlisted_digits
+        return [label for key, label in self._labels.items() if key in wanted]
 
     def reader(self, step: Step) -> Reader:
         """A new reader for a step that it has labels for."""

@@ -138,6 +138,15 @@ def test_entries_match_in_any_case_and_without_accents_or_punctuation(letters):
     assert labels(feed(stream, spelt("way") + rest(1)) + stream.finish(), "answer") == ["W' Á-y"]
 
 
+def test_a_step_s_labels_are_spelt_as_in_the_model_file(tmp_path):
+    manifest, graphs = read_model(STARTER)
+    upper = msgspec.structs.replace(manifest, labels=[label.upper() for label in manifest.labels], twins=[])
+    write_model(tmp_path / "upper", upper, graphs)
+    stream = signkiosk.load(tmp_path / "upper").stream()
+    stream.expect(spelling=True)
+    assert "".join(stream.labels) == "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
 def test_a_pose_left_over_from_the_last_step_does_not_answer_the_next(both):
     stream = both.stream()
     stream.expect(signs=["v", "y"])
@@ -181,6 +190,7 @@ def test_several_models_on_the_command_line(files, tmp_path, visit):
     picture, clip = records(cli("predict", *inputs, *several, "--allow", "a-z", "--json").stdout)
     assert picture["label"] == "l"
     assert visit[1][2] in [guess["label"] for guess in clip["top"]]
+    assert signkiosk.load(files).predict(inputs[1].rename(tmp_path / "upload")).label == clip["label"]
     assert "takes one --model" in cli("bench", *several, status=2).stderr
     video = write_clip(tmp_path / "two.mp4", spelt("l") + rest(2) + spelt("y") + rest(1))
     events = records(cli("live", video, *several, "--word-pause", 0.5, "--json").stdout)

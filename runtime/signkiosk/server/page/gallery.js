@@ -34,9 +34,10 @@ export class Gallery {
     if (this.#first || this.#enlarged) this.show(this.#labels, this.#moving);
   }
 
-  // Marks the sign that the visitor is making.
+  // Marks the sign that the visitor is making. An application may write its menu in another case than the model's.
   mark(label) {
-    for (const card of this.#list.children) card.classList.toggle("seen", card.value === label);
+    const seen = label.toLowerCase();
+    for (const card of this.#list.children) card.classList.toggle("seen", card.value.toLowerCase() === seen);
   }
 
   // The columns and rows that make the cards largest.
