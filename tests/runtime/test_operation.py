@@ -139,7 +139,7 @@ def test_slowness_counts_as_dropped_frames_and_jitter_does_not(gaps, dropped):
 def test_the_log_leaves_out_what_an_error_quotes_and_keeps_to_a_line():
     error = KeyError("signed")
     record = logging.makeLogRecord({"msg": "using a\nb", "exc_info": (KeyError, error, None)})
-    assert machine_log._Formatter().format(record) == "using a\\nb\nKeyError"
+    assert machine_log._Formatter().format(record) == "using a\\x0ab\nKeyError"
 
 
 def test_one_server_s_uploads_signals_and_log(serve, shipped, tmp_path):

@@ -72,6 +72,7 @@ def test_a_closed_pipe_ends_quietly(pictures):
 def test_a_file_s_name_cannot_steer_the_terminal(tmp_path):
     write_picture(tmp_path / "a\x1b[2J\nb.png", drawn.draw("l"))
     assert r"a\x1b[2J\x0ab.png" in cli("predict", tmp_path).stdout
+    assert r"gone\x1b[2J: no such file" in cli("inspect", "gone\x1b[2J", status=1).stderr
 
 
 def test_evaluate_counts_every_failure_as_an_error(tmp_path, shipped):

@@ -3,20 +3,20 @@
 import logging
 import os
 import pkgutil
-import sys
 import warnings
 from typing import Any
 
 import click
 
 from signkiosk.errors import SignkioskError, UsageError
+from signkiosk.escaping import EscapingFormatter, escaped
 from signkiosk.requirements import remedy_for
 
 _VERBS = ("predict", "live", "serve", "teach", "evaluate", "bench", "inspect", "doctor")
 
 
 def _plugins() -> Any:
-    from importlib.metadata import entry_points  # which takes a tenth as long as the first label
+    from importlib.metadata import entry_points  # slow to import, and a kiosk's verbs do not need it
 
     return entry_points(group="signkiosk.commands")
 
@@ -37,9 +37,9 @@ class _Verbs(click.Group):
         try:
             return super().invoke(ctx)
         except UsageError as error:
-            raise click.UsageError(str(error)) from error
+            raise click.UsageError(escaped(str(error))) from error
         except SignkioskError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(escaped(str(error))) from error
         except ImportError as error:
             if not (remedy := remedy_for(error)):
                 raise
@@ -48,14 +48,16 @@ class _Verbs(click.Group):
             raise
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{where}{error.strerror or error}") from error
+            raise click.ClickException(escaped(f"{where}{error.strerror or error}")) from error
 
 
 @click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="signkiosk")
 def main() -> None:
     """Sign-language recognition for kiosks."""
-    logging.basicConfig(format="%(message)s", stream=sys.stderr)
+    handler = logging.StreamHandler()
+    handler.setFormatter(EscapingFormatter())
+    logging.basicConfig(handlers=[handler])
     for package in ("signkiosk", "signkiosk_export", "signkiosk_train"):
         logging.getLogger(package).setLevel(logging.INFO)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # our errors say the same, with the source's name

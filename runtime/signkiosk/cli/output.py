@@ -7,14 +7,13 @@ from collections.abc import Iterable
 import click
 import msgspec
 
-# A file's name or a label must not be able to steer the terminal, or fake a line.
-_ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\t")}
+from signkiosk.escaping import escaped
 
 
 def lines(*texts: str, err: bool = False) -> None:
     """Print each text as one line, with control characters escaped."""
     for text in texts:
-        click.echo(text.translate(_ESCAPES).encode(errors="backslashreplace").decode(), err=err)
+        click.echo(escaped(text), err=err)
 
 
 def json_line(record: object) -> None:

@@ -7,16 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from signkiosk.errors import SignkioskError
+from signkiosk.escaping import EscapingFormatter
 
 _FILE_BYTES, _OLDER_FILES = 2**20, 4
 
 
-class _Formatter(logging.Formatter):
-    def formatMessage(self, record: logging.LogRecord) -> str:
-        """A file's name must not be able to fake a line."""
-        line = super().formatMessage(record).strip()
-        return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
-
+class _Formatter(EscapingFormatter):
     def formatException(self, ei: Any) -> str:
         """Without the message of an error that we did not foresee, as it may quote what a visitor signed."""
         kind, error, trace = ei
