@@ -3,12 +3,15 @@
 import os
 import tempfile
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
 import click
 
 from signkiosk.cli import output
-from signkiosk.errors import ModelError
+from signkiosk.errors import DataError, ModelError
+
+if TYPE_CHECKING:
+    from signkiosk_export.exporting import Precision
 
 _OTHER_FORMATS = (".ort", ".tflite", ".keras", ".h5", ".pb", ".pt", ".pth", ".engine", ".mlmodel")
 
@@ -19,7 +22,7 @@ _OTHER_FORMATS = (".ort", ".tflite", ".keras", ".h5", ".pb", ".pt", ".pth", ".en
     "--out", required=True, type=click.Path(), help="NAME.signkiosk, NAME.onnx, or FOLDER/ for all the graphs."
 )
 @click.option("--precision", type=click.Choice(["fp32", "int8"]), default="fp32", show_default=True)
-def export(source: str, out: str, precision: Literal["fp32", "int8"]) -> None:
+def export(source: str, out: str, precision: "Precision") -> None:
     """Make a model file, or plain ONNX, from a run folder, a model file, or a model that ships with signkiosk."""
     path = Path(out)
     is_folder = out.endswith(("/", os.sep)) or path.is_dir()
@@ -35,12 +38,15 @@ def export(source: str, out: str, precision: Literal["fp32", "int8"]) -> None:
     output.lines(f"{out}: {size / 1e6:.1f} MB, from {origin}")
 
 
-def _export_model_file(source: str, out: Path, precision: Literal["fp32", "int8"]) -> str:
+def _export_model_file(source: str, out: Path, precision: "Precision") -> str:
     """Returns what `source` was taken for."""
     from signkiosk.modelfile import read_model, write_model
     from signkiosk_export.shipped import HEADS, export_shipped
+    from signkiosk_export.trained import SETTINGS
 
-    is_shipped = source in HEADS and not Path(source, "settings.json").exists()
+    is_shipped = source in HEADS and not Path(source, SETTINGS).exists()
+    if not is_shipped and not Path(source).exists():
+        raise DataError(source, f"no such run folder or model file; the shipped models are {', '.join(HEADS)}")
     if not is_shipped and not Path(source).is_file():
         from signkiosk_export.exporting import export_run
 
@@ -56,7 +62,7 @@ def _export_model_file(source: str, out: Path, precision: Literal["fp32", "int8"
     return origin
 
 
-def _export_plain(source: str, out: Path, precision: Literal["fp32", "int8"], is_folder: bool) -> str:
+def _export_plain(source: str, out: Path, precision: "Precision", is_folder: bool) -> str:
     """By way of a model file, whose graphs have been checked against Keras."""
     from signkiosk.modelfile import read_model
     from signkiosk_export import plain_onnx

@@ -12,9 +12,8 @@ from signkiosk.errors import DataError, UsageError
 from signkiosk.extractors import backbone
 from signkiosk.manifest import Manifest
 from signkiosk.media.files import is_litter
-from signkiosk.modelfile import HEAD
+from signkiosk.modelfile import HEAD, MANIFEST
 
-_MANIFEST = "manifest.json"
 _OUTPUT = (
     "output: (batch, outputs) logits, in the order of labels, with one more for 'no sign' if no_sign_output is true. "
     "Divide them by thresholds.temperature and take the softmax. Under thresholds.predict the answer is 'no sign'."
@@ -60,20 +59,23 @@ def write_onnx(out: Path, manifest: Manifest, graphs: dict[str, bytes]) -> None:
 
 def write_folder(out: Path, manifest: Manifest, graphs: dict[str, bytes]) -> None:
     """What a model file holds, unpacked. The manifest is written last, and its hashes tell a whole folder."""
-    names = {_MANIFEST, *(f"{name}.onnx" for name in graphs)}
-    if out.exists() and not _is_export(out) and not all(is_litter(entry.name) for entry in out.iterdir()):
-        raise DataError(out, f"holds other files, which {', '.join(sorted(names))} might replace; choose a new folder")
+    earlier = _exported_graphs(out)
+    if out.exists() and not earlier and not all(is_litter(entry.name) for entry in out.iterdir()):
+        raise DataError(out, "holds other files, which the export might replace; choose a new folder")
     for name, graph in graphs.items():
         atomic.write(out / f"{name}.onnx", graph)
-    atomic.write(out / _MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+    for path in list(out.glob("*.onnx")):
+        if path.stem in earlier - graphs.keys():  # another model's weights, which may be under other terms
+            path.unlink()
+    atomic.write(out / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
 
 
-def _is_export(folder: Path) -> bool:
-    """A run's `final` folder has a manifest too, which lists no graphs."""
+def _exported_graphs(folder: Path) -> set[str]:
+    """The names of those that an earlier export wrote. A run's `final` folder has a manifest too, which lists none."""
     try:
-        return bool(msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=Manifest).graphs)
+        return set(msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest).graphs)
     except (OSError, msgspec.DecodeError):
-        return False
+        return set()
 
 
 def _after_backbone(mobilenet: onnx.ModelProto, head: onnx.ModelProto) -> onnx.ModelProto:

@@ -12,13 +12,14 @@ from signkiosk import atomic
 from signkiosk.arrays import Array
 from signkiosk.errors import DataError
 from signkiosk.manifest import Manifest
+from signkiosk.modelfile import MANIFEST
 from signkiosk.tracking.records import FRAME, HAND
 
 FINAL, NETWORK, SPELLER_NETWORK = "final", "model.keras", "speller.keras"
-_MANIFEST = f"{FINAL}/manifest.json"
+SETTINGS = "settings.json"
+_MANIFEST = f"{FINAL}/{MANIFEST}"
 _PROBES = f"{FINAL}/probes.npz"
 _GRAPHS = f"{FINAL}/graphs"
-_SETTINGS = "settings.json"
 _RENAMED = {"right": "handedness"}
 
 
@@ -47,14 +48,14 @@ class Trained:
     def open(cls, run: Path) -> "Trained":
         """From a finished run folder of any format."""
         if not (run / _MANIFEST).is_file():
-            started = (run / _SETTINGS).is_file()
+            started = (run / SETTINGS).is_file()
             raise DataError(
                 run,
                 "has no final model yet; repeat its `train` command" if started else "is not a run folder",
             )
         try:
             manifest = msgspec.json.decode((run / _MANIFEST).read_bytes(), type=Manifest)
-            if json.loads((run / _SETTINGS).read_bytes())["format"] == 1:
+            if json.loads((run / SETTINGS).read_bytes())["format"] == 1:
                 manifest = _with_restated_accuracy(manifest, run)
             with np.load(run / _PROBES) as packed:
                 targets = packed["targets"]

@@ -15,11 +15,11 @@ from signkiosk.labels import is_legible
 from signkiosk.manifest import FORMAT, Manifest
 
 HEAD, SPOTTER, SPELLER = "head", "spotter", "speller"
+MANIFEST = "manifest.json"
 STARTER = Path(__file__).with_name("starter.signkiosk")
 MAX_BYTES = 400 * 2**20
 """Of all the graphs together, unpacked."""
 
-_MANIFEST = "manifest.json"
 _MAX_MANIFEST_BYTES = 32 * 2**20
 # onnxruntime opens the file that a tensor's "location" entry names. No graph of ours has the word in it.
 _EXTERNAL_DATA = b"location"
@@ -40,7 +40,7 @@ def write_model(path: Path, manifest: Manifest, graphs: Mapping[str, bytes]) -> 
     hashes = {name: hashlib.sha256(graph).hexdigest() for name, graph in graphs.items()}
     described = msgspec.json.encode(msgspec.structs.replace(manifest, graphs=hashes))
     with atomic.replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-        for name, content in {_MANIFEST: described, **{f"{n}.onnx": g for n, g in graphs.items()}}.items():
+        for name, content in {MANIFEST: described, **{f"{n}.onnx": g for n, g in graphs.items()}}.items():
             entry = zipfile.ZipInfo(name)  # with no date, so that the same model gives the same bytes
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content)
@@ -52,7 +52,7 @@ def read_model(path: Path) -> tuple[Manifest, dict[str, bytes]]:
         raise ModelError(path, "is not a file; `signkiosk export` makes one" if path.exists() else "no such file")
     try:
         with zipfile.ZipFile(path) as archive:
-            manifest = _parse(path, _member(path, archive, _MANIFEST, _MAX_MANIFEST_BYTES))
+            manifest = _parse(path, _member(path, archive, MANIFEST, _MAX_MANIFEST_BYTES))
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise ModelError(path, f"is over the limit of {MAX_BYTES // 2**20} MB")
             graphs = {name: _member(path, archive, f"{name}.onnx", MAX_BYTES) for name in manifest.graphs}

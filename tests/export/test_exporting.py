@@ -163,6 +163,7 @@ def test_shipped_heads_are_small_and_hold_nobody_else_s_weights():
 
 
 def test_what_is_no_finished_run(tmp_path):
+    assert "shipped models are letters" in cli("export", "leters", "--out", tmp_path / "a", status=1).stderr
     assert "is not a run folder" in cli("export", tmp_path, "--out", tmp_path / "a", status=1).stderr
     (tmp_path / "settings.json").touch()
     assert "no final model yet" in cli("export", tmp_path, "--out", tmp_path / "a", status=1).stderr

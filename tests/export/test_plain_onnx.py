@@ -68,6 +68,13 @@ def test_a_tracked_model_says_why_it_is_a_folder(shipped, tmp_path):
     assert hashes == listed == read_model(shipped / "letters.signkiosk")[0].graphs
 
 
+def test_a_folder_keeps_no_graph_of_the_model_that_was_there(shipped, tmp_path):
+    cli("export", shipped / "letters.signkiosk", "--out", tmp_path)
+    (tmp_path / "own.onnx").touch()
+    cli("export", STARTER, "--out", tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {"head.onnx", "manifest.json", "own.onnx"}
+
+
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (theirs := tmp_path / "manifest.json").write_text('{"name": "an application"}')
     assert "holds other files" in cli("export", STARTER, "--out", tmp_path, status=1).stderr

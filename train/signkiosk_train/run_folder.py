@@ -12,12 +12,13 @@ from signkiosk.arrays import Array
 from signkiosk.errors import DataError
 from signkiosk.manifest import TrackerName
 from signkiosk.media.files import is_litter
+from signkiosk_export.trained import SETTINGS
 from signkiosk_train.recipes import RECIPES
 from signkiosk_train.recipes.recipe import Setting
 from signkiosk_train.splits import Split
 
 FORMAT = 2
-SETTINGS, METRICS, REPORT = "settings.json", "metrics.json", "report.html"
+METRICS, REPORT = "metrics.json", "report.html"
 READINGS = "readings.json"
 """In a fold's folder: what its sequence reader read in each held-out clip."""
 
