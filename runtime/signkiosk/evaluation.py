@@ -1,7 +1,7 @@
 """The accuracy of a model file on labelled data, through the runtime."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from signkiosk.media.cameras import as_camera
 from signkiosk.media.clips import WHOLE
 from signkiosk.model import Model
 from signkiosk.parallel import in_order
-from signkiosk.scoring import accuracy
+from signkiosk.scoring import accuracy, shares
 from signkiosk.stream_scoring import Span, StreamScore, score_stream
 
 
@@ -114,23 +114,13 @@ def summarise(results: Sequence[Result]) -> list[Accuracy]:
         "right label in the top 5": [result.is_in_top for result in signs],
         '"no sign" on examples of it': [result.is_right for result in others],
     }
-    return [accuracy(sum(tally), len(tally), method) for method, tally in tallies.items() if tally]
+    return shares(tallies)
 
 
 def answered(results: Sequence[Result]) -> Accuracy:
     """The share of `off_list` samples that got a label all the same."""
     labelled = [isinstance(one.prediction, Prediction) and one.prediction.label is not None for one in results]
     return accuracy(sum(labelled), len(labelled), "signs that are not allowed and got an answer")
-
-
-def scores_by(results: Iterable[Result], group_of: Callable[[Sample], str | None]) -> dict[str, Accuracy]:
-    """The share of right answers in each group, the weakest first. Samples of no group are left out."""
-    tallies = defaultdict(list)
-    for result in results:
-        if group := group_of(result.sample):
-            tallies[group].append(result.is_right)
-    scores = (accuracy(sum(tally), len(tally), group) for group, tally in tallies.items())
-    return {score.method: score for score in sorted(scores, key=lambda score: score.top1)}
 
 
 def confusions(results: Iterable[Result]) -> Counter[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """From logits to confidences, and from counts to an accuracy with its interval."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 import numpy as np
@@ -25,6 +25,11 @@ def accuracy(right: int, total: int, method: str) -> Accuracy:
     centre, reach = share + z2 / 2, math.sqrt(z2 * share * (1 - share) + z2 * z2 / 4)
     low, high = (centre - reach) / (1 + z2), (centre + reach) / (1 + z2)
     return Accuracy(method, total, round(share, 4), (round(abs(low), 4), round(high, 4)))
+
+
+def shares(tallies: Mapping[str, Sequence[bool]]) -> list[Accuracy]:
+    """The `accuracy` of each tally that is not empty, with its key as the method."""
+    return [accuracy(sum(tally), len(tally), method) for method, tally in tallies.items() if tally]
 
 
 def describe(score: Accuracy) -> str:

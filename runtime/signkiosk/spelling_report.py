@@ -1,7 +1,8 @@
 """What `evaluate` reports of a model on spelt clips, whose labels are their texts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tqdm import tqdm
 
@@ -16,7 +17,7 @@ from signkiosk.parallel import in_order
 from signkiosk.readers.spelt_files import read_spelt, spelt_text
 from signkiosk.readers.step import Step
 from signkiosk.reports import Report
-from signkiosk.scoring import accuracy, describe
+from signkiosk.scoring import describe, shares
 from signkiosk.spelling.orthography import Orthography, Word
 from signkiosk.spelling.scores import letter_accuracy
 
@@ -31,78 +32,86 @@ def spelt_clips(model: Model, samples: Sequence[Sample]) -> list[Sample]:
     return spellable if 2 * len(clips) > len(samples) and any(sample.label for sample in spellable) else []
 
 
+class _Reading(NamedTuple):
+    """One clip. An empty word is no answer."""
+
+    result: Result
+    text: Word
+    """What it spells."""
+    word: Word
+    """What was read, without the lexicon."""
+    expected: Word
+    """The right answer, which is none for a text that the lexicon lacks."""
+    answer: Word
+
+    @property
+    def is_right(self) -> bool:
+        return self.answer == self.expected and isinstance(self.result.prediction, Prediction)
+
+
 def on_spelling(model: Model, samples: Sequence[Sample], others: Sequence[Sample] = ()) -> Report:
     """Letter accuracy and whole words. With a lexicon the headline is its answers, and a text may be off the list."""
-    recogniser, spell = model.recognisers[0], Orthography(model.manifest.labels).spell
-    step = Step("spelling", entries=model.lexicon) if model.lexicon else Step()
-
-    def attempt(sample: Sample) -> tuple[Result, Word]:
-        try:
-            reader = recogniser.reader(step)
-            letters = read_spelt(reader, sample.path, sample.span)
-        except InputError as error:
-            return Result(sample, error), ()
-        text = spelt_text(reader, letters)
-        return Result(sample, reader.match(letters) if model.lexicon and letters else text), spell(text.label or "")
-
-    read = list(tqdm(in_order(attempt, samples, model.graphs), total=len(samples), disable=None, leave=False))
-    spelt = [(result, spell(result.sample.label), word) for result, word in read if result.sample.label]
-    results, texts, words = zip(*spelt, strict=True)
-    by_signer = defaultdict(list)
-    for result, text, word in spelt:
-        by_signer[result.sample.signer].append((text, word))
-    signers = [letter_accuracy(pairs, name) for name, pairs in by_signer.items() if name]
-
-    listed = set(map(spell, model.lexicon))
-    expected = [text if text in listed or not listed else () for text in texts]
-    answers = [spell(_label(result)) for result in results]
-    is_right = [
-        answer == text and isinstance(r.prediction, Prediction)
-        for r, answer, text in zip(results, answers, expected, strict=True)
-    ]
+    readings = list(tqdm(_read(model, samples), total=len(samples), disable=None, leave=False))
+    spelt = [reading for reading in readings if reading.result.sample.label]
     tallies = {
-        "whole words": [text == word for text, word in zip(texts, words, strict=True)],
-        "silent on clips of no spelling": [not word for result, word in read if result.sample.label is None],
+        "whole words": [one.word == one.text for one in spelt],
+        "silent on clips of no spelling": [not one.word for one in readings if one.result.sample.label is None],
+        **(_lexicon_tallies(spelt) if model.lexicon else {}),
     }
-    if listed:
-        tallies |= _lexicon_tallies(expected, answers)
-    scores = [letter_accuracy(list(zip(texts, words, strict=True)), "letter accuracy")]
-    scores += [accuracy(sum(tally), len(tally), method) for method, tally in tallies.items() if tally]
+    scores = [_letter_accuracy(spelt, "letter accuracy"), *shares(tallies)]
+    by_signer = defaultdict(list)
+    for reading in spelt:
+        by_signer[reading.result.sample.signer].append(reading)
     return Report(
-        is_right=is_right,
+        is_right=[reading.is_right for reading in spelt],
         details={
             "letter_accuracy": scores[0].top1,
             "word_accuracy": scores[1].top1,
-            **({"lexicon": _counts(expected, answers)} if listed else {}),
+            **({"lexicon": _counts(spelt)} if model.lexicon else {}),
             "scores": scores,
-            "by_signer": {score.method: score for score in signers},
         },
         lines=list(map(describe, scores)),
-        answers=[result.as_json() | {"right": right} for result, right in zip(results, is_right, strict=True)],
-        faults=[result.prediction for result, _ in read if isinstance(result.prediction, InputError)],
-        lists={"letter accuracy by signer, the weakest first": _briefly(signers)},
+        answers=[reading.result.as_json() | {"right": reading.is_right} for reading in readings],
+        faults=[one.result.prediction for one in readings if isinstance(one.result.prediction, InputError)],
+        by_signer=[_letter_accuracy(theirs, signer) for signer, theirs in by_signer.items() if signer],
     )
 
 
-def _label(result: Result) -> str:
-    return (result.prediction.label or "") if isinstance(result.prediction, Prediction) else ""
+def _read(model: Model, samples: Sequence[Sample]) -> Iterator[_Reading]:
+    spell = Orthography(model.manifest.labels).spell
+    step = Step("spelling", entries=model.lexicon) if model.lexicon else Step()
+    listed = set(map(spell, model.lexicon))
+
+    def attempt(sample: Sample) -> _Reading:
+        text = spell(sample.label or "")
+        expected = text if text in listed or not listed else ()
+        reader = model.recognisers[0].reader(step)
+        try:
+            letters = read_spelt(reader, sample.path, sample.span)
+        except InputError as error:
+            return _Reading(Result(sample, error), text, (), expected, ())
+        read = spelt_text(reader, letters)
+        answer = reader.match(letters) if listed and letters else read
+        return _Reading(Result(sample, answer), text, spell(read.label or ""), expected, spell(answer.label or ""))
+
+    return in_order(attempt, samples, model.graphs)
 
 
-def _lexicon_tallies(expected: Sequence[Word], answers: Sequence[Word]) -> dict[str, list[bool]]:
-    on_list = [(text, answer) for text, answer in zip(expected, answers, strict=True) if text]
+def _letter_accuracy(readings: Sequence[_Reading], method: str) -> Accuracy:
+    return letter_accuracy([(reading.text, reading.word) for reading in readings], method)
+
+
+def _lexicon_tallies(readings: Sequence[_Reading]) -> dict[str, list[bool]]:
+    on_list = [reading for reading in readings if reading.expected]
     return {
-        "on the list: right": [answer == text for text, answer in on_list],
-        "on the list: wrong": [answer not in (text, ()) for text, answer in on_list],
-        "on the list: refused": [not answer for _, answer in on_list],
-        "not on the list: refused": [not answer for text, answer in zip(expected, answers, strict=True) if not text],
+        "on the list: right": [one.answer == one.expected for one in on_list],
+        "on the list: wrong": [one.answer not in (one.expected, ()) for one in on_list],
+        "on the list: refused": [not one.answer for one in on_list],
+        "not on the list: refused": [not one.answer for one in readings if not one.expected],
     }
 
 
-def _counts(expected: Sequence[Word], answers: Sequence[Word]) -> dict[str, int]:
-    right = sum(bool(answer) and answer == text for text, answer in zip(expected, answers, strict=True))
-    refused = answers.count(())
-    return {"right": right, "wrong": len(answers) - right - refused, "refused": refused}
-
-
-def _briefly(scores: list[Accuracy]) -> list[str]:
-    return [f"{score.method} {score.top1:.0%} of {score.samples:,}" for score in sorted(scores, key=lambda s: s.top1)]
+def _counts(readings: Sequence[_Reading]) -> dict[str, int]:
+    answered = [reading for reading in readings if reading.answer]
+    right = sum(reading.is_right for reading in answered)
+    return {"right": right, "wrong": len(answered) - right, "refused": len(readings) - len(answered)}

@@ -81,11 +81,8 @@ class StreamScore:
             lines += [describe(accuracy(sum(self.is_right), len(self.matches), "one event with the right label"))]
             lines += ["{wrong:,} wrong or repeated, {missed:,} missed".format_map(counts)]
         if self.seconds:
-            lines += [
-                "{false_events:,} false events in {seconds:,} s, or {false_events_per_hour:,} an hour".format_map(
-                    counts
-                )
-            ]
+            template = "{false_events:,} false events in {seconds:,} s, or {false_events_per_hour:,} an hour"
+            lines += [template.format_map(counts)]
         if counts["median_delay_ms"] is not None:
             lines += ["median delay {median_delay_ms:,} ms from the end of a sign".format_map(counts)]
         return lines
@@ -97,8 +94,8 @@ def score_stream(events: Iterable[Event], spans: Sequence[Span], seconds: float)
     for event in events:
         if event.event == "sign":
             signs.append(event)
-        elif event.event == "undo":
-            del signs[-1:]
+        elif event.event == "undo" and signs and signs[-1].label == event.label:  # not so after the sign `del`
+            signs.pop()
     matches = tuple(Match(span, []) for span in spans)
     starts, ends = np.array([span.start for span in spans]), np.array([span.end for span in spans])
     for sign in signs if spans else ():

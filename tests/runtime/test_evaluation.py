@@ -45,6 +45,22 @@ def test_scores_by_class_and_signer_and_each_answer_on_request(three_of_four):
     assert all(part in text for part in (".png\tb\ty\n", "b 50% of 2", "bo 0% of 1"))
 
 
+def test_a_signer_is_named_in_any_case_and_a_mistyped_one_is_an_error(three_of_four):
+    assert records(cli("evaluate", three_of_four, "--signer", "ANN", "--json").stdout)[0]["samples"] == 3
+    refused = cli("evaluate", three_of_four, "--signer", "ann", "--signer", "bob", status=1)
+    assert "no sample by 'bob'; the signers are: ann, bo" in refused.stderr
+
+
+def test_bench_does_not_time_a_drawing_in_place_of_an_empty_folder(tmp_path):
+    assert "holds no pictures or clips" in cli("bench", tmp_path, status=1).stderr
+
+
+def test_spelling_is_not_compared_with_a_model_that_cannot_spell(tmp_path, letters):
+    write_clip(tmp_path / "way/1.mp4", [wall()] * 3)
+    refused = cli("evaluate", tmp_path, "--model", letters.path, "--against", STARTER, status=1)
+    assert "no label that both models can give" in refused.stderr
+
+
 def test_a_build_can_gate_on_accuracy_and_time(three_of_four):
     cli("evaluate", three_of_four, "--min-accuracy", 0.75)
     failed = cli("evaluate", three_of_four, "--min-accuracy", 0.76, "--json", status=1)
@@ -97,6 +113,11 @@ def test_a_stream_s_signs_are_right_wrong_or_missed():
     }
 
 
+def test_the_sign_del_and_the_letter_that_it_deletes_are_both_right():
+    events = [sign("a", 0, 1), sign("del", 2, 3), Event("undo", 3.2, "a")]
+    assert score_stream(events, [Span("a", 0, 1), Span("del", 2, 3)], 4).is_right == [True, True]
+
+
 TIMED = st.tuples(st.sampled_from("ab"), st.integers(0, 20), st.sampled_from([0, 1, 3]))
 
 
@@ -121,6 +142,7 @@ def test_a_labelled_video_is_scored_as_a_kiosk_sees_it(tmp_path, shipped):
     assert [report[key] for key in ("right", "wrong", "missed", "false_events", "failed")] == [2, 0, 2, 1, 1]
     assert (report["accuracy"], report["false_events_per_hour"]) == (0.5, pytest.approx(600, rel=0.03))
     assert [answer["label"] for answer in report["answers"]] == ["l", "y", None, None]
+    assert {label: score["accuracy"] for label, score in report["by_class"].items()} == {"w": 0, "l": 0.5, "y": 1}
     assert "1 false events" in cli(*command, status=1).stdout
 
 

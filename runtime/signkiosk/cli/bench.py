@@ -7,11 +7,14 @@ import click
 
 import signkiosk
 from signkiosk.cli import options, output
+from signkiosk.errors import InputError
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--seconds", type=click.FloatRange(0, 3600), default=2.0, show_default=True, metavar="S")
+@click.option(
+    "--seconds", type=click.FloatRange(0, 3600), default=2.0, show_default=True, metavar="S", help="How long to run."
+)
 @click.option(
     "--max-ms",
     type=click.FloatRange(0),
@@ -28,6 +31,8 @@ def bench(files: tuple[Path, ...], seconds: float, max_ms: float, as_json: bool,
     from signkiosk.provenance import provenance
 
     found = [file for path in files for file in (media_files(path) if path.is_dir() else [path])]
+    if files and not found:
+        raise InputError(files[0], "holds no pictures or clips")
     runs, stages = timing.time_stages(model, found, seconds)
     kind = "clip" if model.reads_clips else "picture"
     provider, memory = model.graphs.provider, timing.peak_memory_mb()

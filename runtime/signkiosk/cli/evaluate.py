@@ -1,5 +1,6 @@
 """`signkiosk evaluate`"""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import click
 import signkiosk
 from signkiosk.cli import options, output
 from signkiosk.errors import DataError
+from signkiosk.labels import label_key
 
 if TYPE_CHECKING:
     from signkiosk.datasets import DataSet, Sample
@@ -44,28 +46,21 @@ def evaluate(
     model: "signkiosk.Model",
 ) -> None:
     """Measure a model file's accuracy on labelled data."""
-    from signkiosk import reports
     from signkiosk.datasets import read_data
     from signkiosk.provenance import identity, provenance
     from signkiosk.scoring import paired_difference
-    from signkiosk.spelling_report import on_spelling, spelt_clips
 
     rival = _load_alike(against) if against else None
     found = read_data(data, no_sign, glosses)
-    chosen = [s for s in found.samples if part in (None, s.part) and (not signer or s.signer in signer)]
-    if not chosen:
-        raise DataError(data[0], "no sample is of that part or signer")
-    spelt = [] if stream else spelt_clips(model, chosen)
-    if model.lexicon and not spelt:
-        raise click.UsageError("--lexicon scores spelt clips, and without --stream")
-    samples, others = (spelt, []) if spelt else _divide(chosen, model, rival, stream)
+    chosen = _choose(found.samples, part, signer, data[0])
+    score, samples, others = _plan(chosen, model, rival, stream)
     if not samples:
-        raise DataError(data[0], "none of its labels is one of the model's" + ", and of the other's" * bool(rival))
-    score = on_spelling if spelt else reports.on_streams if stream else reports.on_samples
+        whose = "both models can give" if rival else "the model can give"
+        raise DataError(data[0], f"has no label that {whose}; `signkiosk inspect` lists a model's")
     report = score(model, samples, others)
     faults = found.faults + report.faults
-    notes = _notes(found, samples, len(chosen) - len(samples) - len(others), model)
-    record, lines = provenance(model) | report.as_json() | {"failed": len(faults)}, _text(report, per_sample)
+    record = provenance(model) | report.as_json() | {"failed": len(faults)}
+    lines = _text(report, per_sample)
     if per_sample:
         record["answers"] = report.answers
     if rival:
@@ -73,7 +68,8 @@ def evaluate(
         difference = paired_difference(report.is_right, theirs.is_right)
         record["against"] = identity(rival) | theirs.as_json() | {"paired": difference}
         lines += [f"against {against}:", *(f"  {line}" for line in theirs.lines), difference.describe()]
-    output.lines(*map(str, faults), *notes, err=True)
+    left_out = len(chosen) - len(samples) - len(others)
+    output.lines(*map(str, faults), *_notes(found, samples, left_out, model), err=True)
     if as_json:
         output.json_line(record)
     else:
@@ -90,15 +86,36 @@ def _load_alike(path: Path) -> "signkiosk.Model":
     return signkiosk.load(path, **{name: given[name] for name in ("allow", "lexicon", "device", "threads")})
 
 
-def _divide(
-    chosen: "list[Sample]", model: "signkiosk.Model", rival: "signkiosk.Model | None", stream: bool
-) -> "tuple[list[Sample], list[Sample]]":
-    """The samples that should get their label from each model, and those that should get no answer."""
-    from signkiosk.evaluation import answerable, off_list
+def _choose(samples: "list[Sample]", part: str | None, signers: tuple[str, ...], source: Path) -> "list[Sample]":
+    """Those of `--part` and `--signer`. A mistyped name is an error, as the others would be scored without it."""
+    in_part = [sample for sample in samples if part in (None, sample.part)]
+    if not in_part:
+        raise DataError(source, f"has no {part} split")
+    known = {label_key(sample.signer) for sample in in_part if sample.signer}
+    wanted = set(map(label_key, signers))
+    if unknown := wanted - known:
+        listed = ", ".join(sorted(known)) or "none"
+        raise DataError(source, f"has no sample by {min(unknown)!r}; the signers are: {listed}")
+    return [sample for sample in in_part if not wanted or label_key(sample.signer or "") in wanted]
 
+
+def _plan(
+    chosen: "list[Sample]", model: "signkiosk.Model", rival: "signkiosk.Model | None", stream: bool
+) -> "tuple[Callable[..., Report], list[Sample], list[Sample]]":
+    """How to score, the samples that should get their label from each model, and those that should get no answer."""
+    from signkiosk.evaluation import answerable, off_list
+    from signkiosk.reports import on_samples, on_streams
+    from signkiosk.spelling_report import on_spelling, spelt_clips
+
+    if not stream and (spelt := spelt_clips(model, chosen)):
+        return on_spelling, spelt_clips(rival or model, spelt), []
+    if model.lexicon:
+        raise click.UsageError("--lexicon needs spelt clips, and does not go with --stream")
+    samples = answerable(rival or model, answerable(model, chosen))
+    if stream:
+        return on_streams, samples, off_list(model, chosen)
     narrowed = len(model.labels) < len(model.manifest.labels)
-    others = off_list(model, chosen) if narrowed or stream else []
-    return answerable(rival or model, answerable(model, chosen)), others
+    return on_samples, samples, off_list(model, chosen) if narrowed else []
 
 
 def _notes(found: "DataSet", samples: "list[Sample]", left_out: int, model: "signkiosk.Model") -> list[str]:
@@ -119,6 +136,6 @@ def _text(report: "Report", per_sample: bool) -> list[str]:
         for answer in (report.answers if per_sample else ())
     ]
     lines += report.lines
-    for heading, items in report.lists.items():
-        lines += [f"{heading}:", *output.wrapped(items)] if items else []
+    for heading, items in report.lists().items():
+        lines += [f"{heading}:", *output.wrapped(items)]
     return lines
