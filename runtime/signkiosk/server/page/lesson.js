@@ -3,14 +3,14 @@
 import { byId, element } from "./dom.js";
 import { counted } from "./takes.js";
 
-export function showLesson({ signs, faults, file }) {
+export function showLesson({ signs, faults, notes, file }) {
   const rows = signs.map((sign) => {
     const className = sign.twin || !sign.by_signer || sign.right < sign.tested ? "weak" : "";
     return element("li", { className }, element("b", { dir: "auto" }, sign.label), verdict(sign));
   });
-  const notes = [...faults.map((fault) => `Left out: ${fault}`), `Saved as ${file}`];
+  const remarks = [...notes, ...faults.map((fault) => `Left out: ${fault}`), `Saved as ${file}`];
   byId("lesson-title").textContent = `The kiosk now uses ${counted(signs.length, "taught sign")}`;
-  byId("results").replaceChildren(...rows, ...notes.map((note) => element("li", {}, note)));
+  byId("results").replaceChildren(...rows, ...remarks.map((remark) => element("li", {}, remark)));
   byId("lesson").showModal();
 }
 
