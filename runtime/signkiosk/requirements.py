@@ -2,6 +2,7 @@
 
 _EXTRAS = {
     "cpu": ("cv2", "onnxruntime"),
+    "dask": ("distributed",),
     "heic": ("pillow_heif",),
     "serve": ("prometheus_client", "starlette", "uvicorn", "websockets"),
     "train": (

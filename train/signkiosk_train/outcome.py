@@ -66,9 +66,8 @@ class Outcome:
 
     def answers(self, folds: list[Fold]) -> tuple[Array, Array]:
         """Targets and the runtime's answers for the held-out samples of `folds`, as indices into `names`."""
-        return self._held_out(folds)[1], np.array(
-            [answer for fold in folds for answer in self._answers[fold.name]], int
-        )
+        answered = [answer for fold in folds for answer in self._answers[fold.name]]
+        return self._held_out(folds)[1], np.array(answered, int)
 
     def is_top1(self, folds: list[Fold]) -> Array:
         """For each held-out sign of `folds`, whether its label was the likeliest, however unsure."""
@@ -175,7 +174,9 @@ class Outcome:
             "signer": f"{count} by signer" + (f", but for {unnamed:,} samples that name none" if unnamed else ""),
         }[self.settings.split]
         untested = sum(int((~self._is_testable(fold)).sum()) for fold in folds)
-        return method + (f"; {untested:,} samples are not tested, as their fold never saw their sign" * (untested > 0))
+        if untested:
+            return f"{method}; {untested:,} samples are not tested, as their fold never saw their sign"
+        return method
 
     def _is_sign(self, targets: Array) -> Array:
         return targets < len(self.settings.labels)

@@ -1,5 +1,6 @@
 """Where work runs: on this machine's cores, or on a Dask cluster."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,8 @@ from signkiosk.sessions import usable_cores
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,17 +50,17 @@ class Workers:
     @contextmanager
     def _cluster(self, gpu: bool) -> Iterator[None]:
         with self._client() as client:
-            client.wait_for_workers(1)
+            if not client.nthreads():
+                log.info("waiting for a worker to join the scheduler at %s", self.scheduler)
+                client.wait_for_workers(1)
             have_gpus = any("GPU" in worker["resources"] for worker in client.scheduler_info(-1)["workers"].values())
             needs = {"resources": {"GPU": 1}} if gpu and have_gpus else {}
             with joblib.parallel_config("dask", n_jobs=max(sum(client.nthreads().values()), 2), **needs):
                 yield
 
     def _client(self) -> Any:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise SetupError("--scheduler needs Dask: install signkiosk[dask]") from error
+        from distributed import Client
+
         try:
             return Client(self.scheduler, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError) as error:

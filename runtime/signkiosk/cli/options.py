@@ -14,6 +14,7 @@ from signkiosk.live.timeouts import Timeouts
 Command = Callable[..., None]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+threads = click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: up to 4 cores]")
 
 
 def _applied(command: Command, *options: Callable[[Command], Command]) -> Command:
@@ -43,6 +44,7 @@ def _loading(command: Command, *, several: bool) -> Command:
         cv2.setNumThreads(loaded.graphs.threads)  # its pool serves the whole process, so `load` leaves it alone
         command(model=loaded, **rest)
 
+    default = "[default: $SIGNKIOSK_MODEL, else the embedded starter]"
     return _applied(
         loading,
         click.option(
@@ -50,7 +52,7 @@ def _loading(command: Command, *, several: bool) -> Command:
             type=click.Path(path_type=Path),
             metavar="FILE",
             multiple=True,
-            help="May be repeated.  " * several + "[default: $SIGNKIOSK_MODEL, else the embedded starter]",
+            help=f"May be repeated.  {default}" if several else default,
         ),
         click.option("--allow", metavar="A,B,C", help="Answer with these labels only. Ranges such as a-z work."),
         click.option(
@@ -60,7 +62,7 @@ def _loading(command: Command, *, several: bool) -> Command:
             help="Match spelling to this list, which has an entry on each line.",
         ),
         click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True),
-        click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: up to 4 cores]"),
+        threads,
     )
 
 
@@ -114,10 +116,11 @@ def _numbers(kind: type, count: int) -> Callable[[click.Context, click.Parameter
         if text is None:
             return None
         try:
-            if len(numbers := tuple(map(kind, re.split("[x,]", text.lower())))) == count and min(numbers) >= 0:
-                return numbers
+            numbers = tuple(map(kind, re.split("[x,]", text.lower())))
         except ValueError:
-            pass
-        raise click.BadParameter(f"write it as {option.metavar}")
+            numbers = ()
+        if len(numbers) != count or min(numbers) < 0:
+            raise click.BadParameter(f"write it as {option.metavar}")
+        return numbers
 
     return parse

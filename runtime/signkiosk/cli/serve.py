@@ -49,8 +49,9 @@ def serve(
 
     def print_links(port: int) -> None:
         own = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        query = f"?token={PLACEHOLDER}" if token else ""
         for origin in (own, *access.public_origins):
-            output.lines(f"the kiosk is at {origin}/" + f"?token={PLACEHOLDER}" * bool(token), err=True)
+            output.lines(f"the kiosk is at {origin}/{query}", err=True)
         if token:
             output.lines(f"replace {PLACEHOLDER} in the link with the token that you gave this server", err=True)
 

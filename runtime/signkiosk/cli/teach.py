@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 )
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="NAME.signkiosk")
 @click.option("--only", is_flag=True, help="Make these signs the whole vocabulary.")
-@click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: up to 4 cores]")
+@options.threads
 @options.as_json
 def teach(
     data: tuple[Path, ...],
@@ -55,6 +55,5 @@ def _line(sign: "TaughtSign") -> str:
         return f"{sign.label}: the same sign as {sign.twin}, which stays the answer unless a menu leaves it out"
     if not sign.tested:
         return f"{sign.label}: not tested, as it has one example"
-    others = f"; the others were taken for {', '.join(sign.confused_with[:3])}" * bool(sign.confused_with)
-    held_out = "signer" if sign.by_signer else "take"
-    return f"{sign.label}: {sign.right} of {sign.tested} right, held out by {held_out}{others}"
+    score = f"{sign.label}: {sign.right} of {sign.tested} right, held out by {'signer' if sign.by_signer else 'take'}"
+    return f"{score}; the others were taken for {', '.join(sign.confused_with[:3])}" if sign.confused_with else score

@@ -68,9 +68,8 @@ class Guard:
             return await self._app(scope, receive, send_with_headers)
         self._monitor.refusals.labels(refusal.status).inc()
         challenge = {"www-authenticate": "Bearer"} if refusal.status == 401 else None
-        return await JSONResponse({"error": refusal.cause}, refusal.status, challenge)(
-            scope, receive, send_with_headers
-        )
+        response = JSONResponse({"error": refusal.cause}, refusal.status, challenge)
+        return await response(scope, receive, send_with_headers)
 
     def _foreign_site(self, connection: HTTPConnection) -> _Refusal | None:
         access, headers = self._access, connection.headers
