@@ -23,13 +23,14 @@ from signkiosk.spelling.scores import letter_accuracy
 
 
 def spelt_clips(model: Model, samples: Sequence[Sample]) -> list[Sample]:
-    """The clips whose texts the model can spell, and those of no spelling. Empty unless most samples are such."""
+    """The clips whose texts the model can spell, and those of no spelling. Empty unless most labels are of clips."""
     first = model.recognisers[0]
-    if not (first.is_alphabet and first.kind.tracks_hands):
+    are_clips = [is_clip(sample.path) for sample in samples if sample.label is not None]
+    if not (first.is_alphabet and first.kind.tracks_hands and 2 * sum(are_clips) > len(are_clips)):
         return []
-    clips, spell = [sample for sample in samples if is_clip(sample.path)], Orthography(model.labels).spell
-    spellable = [sample for sample in clips if sample.label is None or spell(sample.label)]
-    return spellable if 2 * len(clips) > len(samples) and any(sample.label for sample in spellable) else []
+    spell = Orthography(model.labels).spell
+    clips = [sample for sample in samples if is_clip(sample.path) and (sample.label is None or spell(sample.label))]
+    return clips if any(sample.label for sample in clips) else []
 
 
 class _Reading(NamedTuple):

@@ -2,18 +2,20 @@ import base64
 import json
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import signkiosk
+from signkiosk.datasets import DataSet, Sample
 from signkiosk.extractors.pixels import Pixels
 from signkiosk.media.clips import Frame
 from signkiosk.preprocess import movements
 from signkiosk_export.framework import keras
 from signkiosk_train import acceleration
 from signkiosk_train.fitting import build
-from signkiosk_train.recipes import RECIPES
+from signkiosk_train.recipes import RECIPES, choose_recipe
 from signkiosk_train.recipes.overrides import with_overrides
 from signkiosk_train.recipes.recipe import Examples, join
 from signkiosk_train.recipes.signs import Signs
@@ -49,8 +51,13 @@ def test_the_run_folder_holds_settings_metrics_and_the_papers_figures(trained):
     )
 
 
+def test_examples_of_no_sign_do_not_choose_the_recipe():
+    fidgeting = [Sample(Path(f"{number}.mp4"), None) for number in range(3)]
+    assert choose_recipe(None, DataSet([Sample(Path("a.jpg"), "a"), *fidgeting])).name == "letters"
+
+
 def test_labels_stay_text_in_a_chart():
-    chart = charts.as_address(charts.confusion(np.array([0, 1]), np.array([0, 1]), [r"$\x$", "<b>好", "", ""]))
+    chart = charts.as_data_url(charts.confusion(np.array([0, 1]), np.array([0, 1]), [r"$\x$", "<b>好", "", ""]))
     drawing = base64.b64decode(chart.partition(",")[2]).decode()
     assert r"$\x$" in drawing
     assert "&lt;b&gt;好" in drawing

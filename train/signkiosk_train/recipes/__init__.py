@@ -84,10 +84,10 @@ RECIPES = {
 
 
 def choose_recipe(name: str | None, data: DataSet) -> Recipe:
-    """The named recipe, or else `words` for clips and `letters` for pictures."""
+    """The named recipe, or else `words` for clips and `letters` for pictures. Examples of "no sign" do not count."""
     if name is None:
-        clips = sum(is_clip(sample.path) for sample in data.samples)
-        name = "words" if 2 * clips > len(data.samples) else "letters"
+        are_clips = [is_clip(sample.path) for sample in data.samples if sample.label is not None]
+        name = "words" if 2 * sum(are_clips) > len(are_clips) else "letters"
     if name not in RECIPES:
         raise UsageError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
     return RECIPES[name]

@@ -29,6 +29,6 @@ def write_report(run: Path, outcome: Outcome) -> None:
         settings=outcome.settings,
         data=outcome.survey.data,
         notes=outcome.survey.notes,
-        figures={title: charts.as_address(figure) for title, figure in figures.items()},
+        figures={title: charts.as_data_url(figure) for title, figure in figures.items()},
     )
     atomic.write(run / REPORT, page.encode(errors="backslashreplace"))

@@ -61,8 +61,8 @@ def confusion(targets: Array, answers: Array, names: Sequence[str]) -> Figure:
     return figure
 
 
-def as_address(figure: Figure) -> str:
-    """A data address of an SVG whose text is left to the browser, which has fonts for every script."""
+def as_data_url(figure: Figure) -> str:
+    """An SVG whose text is left to the browser, which has fonts for every script."""
     for text in figure.findobj(Text):
         text.set_parse_math(False)  # a label with dollar signs is no formula
     drawing = io.BytesIO()
