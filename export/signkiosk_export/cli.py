@@ -21,9 +21,11 @@ _OTHER_FORMATS = (".ort", ".tflite", ".keras", ".h5", ".pb", ".pt", ".pth", ".en
 @click.option(
     "--out", required=True, type=click.Path(), help="NAME.signkiosk, NAME.onnx, or FOLDER/ for all the graphs."
 )
-@click.option("--precision", type=click.Choice(["fp32", "int8"]), default="fp32", show_default=True)
+@click.option(
+    "--precision", type=click.Choice(["fp32", "int8"]), default="fp32", show_default=True, help="int8 needs a RUN."
+)
 def export(source: str, out: str, precision: "Precision") -> None:
-    """Make a model file, or plain ONNX, from a run folder, a model file, or a model that ships with signkiosk."""
+    """Write a model file or plain ONNX, from a run folder, a model file or a shipped model."""
     path = Path(out)
     is_folder = out.endswith(("/", os.sep)) or path.is_dir()
     if path.suffix.lower() in _OTHER_FORMATS and not is_folder:

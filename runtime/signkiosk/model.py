@@ -67,7 +67,7 @@ class Model:
     ) -> None:
         self.recognisers = tuple(Recogniser(path, device, threads) for path in paths)
         if allow is not None:
-            _share_out(allow, self.recognisers)
+            _apply_allow_list(allow, self.recognisers)
         first = self.recognisers[0]
         self.path, self.manifest, self.graphs = first.path, first.manifest, first.graphs
         self.extractor, self.head = first.extractor, first.head
@@ -107,7 +107,7 @@ class Model:
             step = Step("spelling", entries=entries)
             return self._speller(step).predict(given, top, step)
         errors = []
-        for recogniser in self._by_fit(given):
+        for recogniser in self._best_suited_first(given):
             try:
                 return recogniser.predict(given, top, Step())
             except InputError as error:
@@ -156,7 +156,7 @@ class Model:
         """The signs alone among `events`."""
         return (event for event in self.events(source, size=size, **options) if event.event == "sign")
 
-    def _by_fit(self, source: Path | Picture) -> Sequence[Recogniser]:
+    def _best_suited_first(self, source: Path | Picture) -> Sequence[Recogniser]:
         """Those of its kind first. The content tells a clip from a picture, as an upload has no extension."""
         if len(self.recognisers) == 1:
             return self.recognisers
@@ -170,7 +170,7 @@ class Model:
         return recogniser
 
 
-def _share_out(allow: list[str], recognisers: Sequence[Recogniser]) -> None:
+def _apply_allow_list(allow: list[str], recognisers: Sequence[Recogniser]) -> None:
     """Each label narrows the first file that has it, and a range the first alphabet. Other files keep all labels."""
     fallback = next((recogniser for recogniser in recognisers if recogniser.is_alphabet), recognisers[0])
     names = defaultdict(list)

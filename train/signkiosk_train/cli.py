@@ -15,7 +15,7 @@ _RECIPE = click.option(
     "or words-hands.",
 )
 _FOLDS = click.option(
-    "--folds", type=click.IntRange(0), default=5, show_default=True, help="0 trains the final model alone."
+    "--folds", type=click.IntRange(0), default=5, show_default=True, metavar="N", help="0 trains the final model alone."
 )
 _TRACKER = click.option(
     "--tracker",

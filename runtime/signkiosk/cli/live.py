@@ -37,7 +37,7 @@ def live(
 ) -> None:
     """Report signs as they are made.
 
-    SOURCE is a camera's number, a device, a stream's address or a video file.
+    SOURCE is a camera's number, a device, a stream's URL or a video file.
     """
     from signkiosk.live.sources import play
 

@@ -14,7 +14,10 @@ from signkiosk.labels import NO_SIGN
 @options.as_json
 @options.models
 def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.Model") -> None:
-    """Name the sign in each picture or clip, or the text that it spells, or do so for all those under a folder."""
+    """Name the sign in each picture or clip, or the text that it spells.
+
+    A folder stands for all the pictures and clips under it.
+    """
     failed = unanswered = False
     for source, result in model.predict_many(paths, top):
         if isinstance(result, InputError):
@@ -27,14 +30,20 @@ def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.M
         unanswered |= result.label is None
         if as_json:
             output.json_line({"source": str(source), **result.as_json()})
-        elif isinstance(result, signkiosk.SeveralSigns):
-            signs = (f"{sign.label or '?'} {sign.confidence:.0%} at {sign.start:.1f} s" for sign in result.signs)
-            output.lines(f"{source}\tseveral signs\t({', '.join(signs)})")
         else:
-            guesses = [f"{label} {confidence:.0%}" for label, confidence in result.top]
-            answer = guesses.pop(0) if result.label else NO_SIGN
-            others = ", ".join(guesses) if result.top else "no hand in view"
-            output.lines(f"{source}\t{answer}" + (f"\t({others})" if others else ""))
+            output.lines(f"{source}\t{_columns(result)}")
     if unanswered and model.extractor.hint:
         output.lines(f"hint: {model.extractor.hint}", err=True)
     raise SystemExit(int(failed))
+
+
+def _columns(prediction: "signkiosk.Prediction") -> str:
+    """The answer, and then the other guesses."""
+    if isinstance(prediction, signkiosk.SeveralSigns):
+        signs = (f"{sign.label or '?'} {sign.confidence:.0%} at {sign.start:.1f} s" for sign in prediction.signs)
+        return f"several signs\t({', '.join(signs)})"
+    if not prediction.top:
+        return f"{NO_SIGN}\t(no hand in view)"
+    guesses = [f"{label} {confidence:.0%}" for label, confidence in prediction.top]
+    answer = guesses.pop(0) if prediction.label else NO_SIGN
+    return f"{answer}\t({', '.join(guesses)})" if guesses else answer

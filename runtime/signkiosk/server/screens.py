@@ -48,7 +48,7 @@ class Screens:
         """`settings` go to each page, and must include `browser_camera`."""
         self._kiosk, self._sockets, self._settings = kiosk, sockets, settings
         self._browser_camera = settings["browser_camera"]
-        self._filming: _Page | None = None
+        self._camera_page: _Page | None = None
         self._practising: set[_Page] = set()
 
     async def sketch(self, request: Request) -> Response:
@@ -85,14 +85,14 @@ class Screens:
         return {**self._settings, **flags, "signs": self._kiosk.labels}
 
     def _on_standby(self, page: _Page) -> bool:
-        return page.frames > 0 and self._filming not in (None, page)
+        return page.frames > 0 and self._camera_page not in (None, page)
 
     async def _receive(self, page: _Page) -> None:
         try:
             while True:
-                filming = self._filming is page
+                has_camera = self._camera_page is page
                 try:
-                    async with asyncio.timeout_at(page.last_frame + Camera.silent_seconds if filming else None):
+                    async with asyncio.timeout_at(page.last_frame + Camera.silent_seconds if has_camera else None):
                         message = await page.socket.receive()
                 except TimeoutError:
                     await self._release_camera(page)
@@ -117,8 +117,8 @@ class Screens:
         if page.repeats.seconds(picture, self._kiosk.now()) > Camera.frozen_seconds:
             await self._release_camera(page)
         elif not self._on_standby(page):
-            if self._filming is not page:
-                self._filming = page
+            if self._camera_page is not page:
+                self._camera_page = page
                 await self._kiosk.lose_camera()  # another camera shows another visitor
             await self._keep_paused()
             await self._kiosk.see(picture)
@@ -126,8 +126,8 @@ class Screens:
         page.frames += 1
 
     async def _release_camera(self, page: _Page) -> None:
-        if self._filming is page:
-            self._filming = None
+        if self._camera_page is page:
+            self._camera_page = None
             await self._kiosk.lose_camera()
 
     async def _practise(self, page: _Page, practising: bool) -> None:

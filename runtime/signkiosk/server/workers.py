@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 class _Worker:
     def __init__(self, loaded: Loaded) -> None:
         self.loaded, self.last_used = loaded, time.monotonic()
-        self._greeting = [(loaded.model.loader, [file.content for file in loaded.files])]
+        self._first_requests = [(loaded.model.loader, [file.content for file in loaded.files])]
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-W", "ignore", "-m", "signkiosk.server.upload_worker"],
             stdin=subprocess.PIPE,
@@ -45,13 +45,13 @@ class _Worker:
         assert requests is not None
         assert answers is not None
         try:
-            for request in (*self._greeting, (upload, top)):
+            for request in (*self._first_requests, (upload, top)):
                 pickle.dump(request, requests)
             requests.flush()
             answer: dict[str, object] | Exception = pickle.load(answers)
         except (OSError, ValueError, EOFError, pickle.UnpicklingError):
             return None
-        self._greeting, self.last_used = [], time.monotonic()
+        self._first_requests, self.last_used = [], time.monotonic()
         return answer
 
     def stop(self) -> None:
