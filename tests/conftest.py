@@ -91,7 +91,7 @@ def trained(common, pictures, clips):
     """A recipe's run folder and model file, from a small real training through the command line, done once."""
     settings = {
         "static-paper": (pictures, 0, 12),
-        "static-compact": (pictures, 2, 40),
+        "static-compact": (pictures, 0, 40),
         "letters": (pictures, 2, 60),
         "words-paper": (clips, 0, 60),
         "words-hands": (clips, 0, 60),

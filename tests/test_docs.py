@@ -2,12 +2,18 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from signkiosk_train import workers
+from signkiosk_train.recipes import RECIPES
+from tests.support import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,14 +34,19 @@ def checkout(tmp_path_factory, shipped, pictures):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_example(name, tmp_path, checkout):
+def test_example(name, tmp_path, checkout, monkeypatch):
+    """Commands run in this process, which has already imported TensorFlow, and train only briefly."""
     language, code = EXAMPLES[name]
-    shutil.copytree(checkout, tmp_path, copy_function=os.link, dirs_exist_ok=True)
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    command = [sys.executable, "-c"] if language == "python" else ["sh", "-ec"]
-    done = subprocess.run([*command, code], cwd=tmp_path, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout
+    monkeypatch.chdir(shutil.copytree(checkout, tmp_path / "checkout", copy_function=os.link))
+    monkeypatch.setattr(workers, "usable_cores", lambda: 1)
+    monkeypatch.setitem(RECIPES, "letters", replace(RECIPES["letters"], min_steps=0))
+    if language == "python":
+        assert subprocess.check_output([sys.executable, "-c", code])
+        return
+    for line in code.replace("\\\n", "").splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        assert program == "signkiosk"
+        assert cli(*arguments).stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

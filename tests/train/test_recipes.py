@@ -36,10 +36,10 @@ def test_train_export_and_predict(recipe, trained, pictures, clips):
 
 
 def test_the_run_folder_holds_settings_metrics_and_the_papers_figures(trained):
-    run, path = trained("static-compact")
+    run, path = trained("letters")
     settings, metrics = (json.loads((run / f"{name}.json").read_text()) for name in ("settings", "metrics"))
     assert (settings["split"], len(settings["data_fingerprint"])) == ("signer", 64)
-    assert settings["hyperparameters"] == RECIPES["static-compact"].settings
+    assert settings["hyperparameters"] == RECIPES["letters"].settings
     assert [(fold["name"], fold["samples"]) for fold in metrics["folds"]] == [("fold-1", 12), ("fold-2", 12)]
     assert {"accuracy", "precision", "recall", "f1"} < set(metrics["folds"][0])
     assert re.fullmatch(r"(CPU|GPU) \(\w+\)", metrics["device"])

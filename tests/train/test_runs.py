@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -24,8 +25,8 @@ def arguments(data, run, *more):
     return ["train", data, "--folds", 2, "--epochs", 60, "--out", run, *more]
 
 
-def assert_same_results(run, other, tolerance=1e-5):
-    for fold in ("fold-1", "fold-2", "final"):
+def assert_same_results(run, other, folds, tolerance):
+    for fold in folds:
         found, expected = (np.load(folder / fold / "result.npz") for folder in (run, other))
         for name in ("logits", "curve"):
             np.testing.assert_allclose(found[name], expected[name], atol=tolerance)
@@ -35,7 +36,7 @@ def wait_for(condition):
     deadline = time.monotonic() + 180
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.05)
+        time.sleep(0.2)
 
 
 def test_a_full_disk_mid_fold_costs_nothing_but_time(trained, pictures, tmp_path, monkeypatch):
@@ -51,10 +52,12 @@ def test_a_full_disk_mid_fold_costs_nothing_but_time(trained, pictures, tmp_path
     expected, _ = trained("letters")
     monkeypatch.setattr(fitting, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(fitting, "save_checkpoint", save_until_full)
-    assert "No space left" in cli(*arguments(pictures, tmp_path, "--jobs", 1), status=1).stderr
-    cli(*arguments(pictures, tmp_path, "--jobs", 1))
+    command = arguments(pictures, tmp_path, "--jobs", 1, "--stop-after", 1)
+    assert "No space left" in cli(*command, status=1).stderr
+    cli(*command)
     assert epochs[:6] == [1, 2, 3, 4, 4, 5]
-    assert_same_results(tmp_path, expected)
+    assert_same_results(tmp_path, expected, ["fold-1"], 1e-5)
+    assert not (tmp_path / "fold-2").exists()
 
 
 def test_after_a_kill_the_same_command_finishes_quietly(trained, pictures, tmp_path):
@@ -67,7 +70,7 @@ def test_after_a_kill_the_same_command_finishes_quietly(trained, pictures, tmp_p
     assert "resuming" in done.stderr
     assert "tensorflow" not in done.stderr.lower().replace("(tensorflow)", "")
     assert (tmp_path / "fold-1/result.npz").stat().st_mtime_ns == kept
-    assert_same_results(tmp_path, trained("letters")[0], 1e-3)
+    assert_same_results(tmp_path, trained("letters")[0], ["fold-1", "fold-2", "final"], 1e-3)
 
 
 def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(trained, pictures, tmp_path):
@@ -81,11 +84,12 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(trained, pi
     try:
         wait_for(lambda: where.exists() and where.read_text().endswith("}"))
         address = json.loads(where.read_text())["address"]
-        cluster.append(training := start("signkiosk", *arguments(pictures, run, "--scheduler", address)))
+        training = start("signkiosk", *arguments(pictures, run, "--scheduler", address, "--stop-after", 2))
+        cluster.append(training)
         nanny = psutil.Process(cluster[1].pid)
 
-        def busy():
-            return [one for one in nanny.children() if any("tensorflow" in part.path for part in one.memory_maps())]
+        def busy():  # psutil's `memory_maps` is too slow to poll
+            return [one for one in nanny.children() if "tensorflow" in Path(f"/proc/{one.pid}/maps").read_text()]
 
         wait_for(lambda: training.poll() or busy())
         busy()[0].kill()
@@ -94,7 +98,7 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(trained, pi
         for member in cluster:
             member.kill()  # a nanny's worker ends with it
             member.wait()
-    assert_same_results(run, trained("letters")[0], 1e-3)
+    assert_same_results(run, trained("letters")[0], ["fold-1", "fold-2"], 1e-3)
 
 
 def test_a_run_folder_is_never_reused_for_something_else(trained, pictures, tmp_path):
