@@ -104,5 +104,5 @@ def mutations(original, count, seed=0):
 def show_faces(monkeypatch, *rois, score=0.9):
     """Make the tracker find these faces in every frame, as drawn scenes have none."""
     faces = [Face(roi, score) for roi in rois]
-    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_, **__: faces)
-    monkeypatch.setattr("signkiosk.tracking.tracker.find_face_again", lambda *_: faces)
+    monkeypatch.setattr("signkiosk.tracking.people.find_faces", lambda *_, **__: faces)
+    monkeypatch.setattr("signkiosk.tracking.people.find_face_again", lambda *_: faces)

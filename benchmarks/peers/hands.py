@@ -23,7 +23,7 @@ def tracker(*, still):
             side = found.multi_handedness[slot].classification[0]
             right = side.score if side.label == "Left" else 1 - side.score  # it expects a mirrored picture
             world = [(mark.x, mark.y, mark.z) for mark in found.multi_hand_world_landmarks[slot].landmark]
-            records[slot] = 1, right, [(m.x * width, m.y * height, m.z * width) for m in marks.landmark], world, 0
+            records[slot] = 1, right, [(m.x * width, m.y * height, m.z * width) for m in marks.landmark], world, 0, 0
         return records
 
     return track

@@ -96,6 +96,12 @@ class Graphs:
         other.threads = threads
         return other
 
+    def without(self, name: str) -> "Graphs":
+        """The same graphs and sessions, less one."""
+        other = copy.copy(self)
+        other._graphs = {key: graph for key, graph in self._graphs.items() if key != name}
+        return other
+
     def keep_to_this_thread(self) -> None:
         """Make every run from the calling thread single-threaded, as suits a worker of a pool."""
         self._caller.single_threaded = True
@@ -177,6 +183,7 @@ def _compile(graph: bytes, provider: str, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
+    options.enable_cpu_mem_arena = False  # each graph would keep one, which doubles whenever an input grows
     # Threads may spin between the nodes of one run, but sleep between frames.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.load_model_format", "ONNX")

@@ -9,8 +9,10 @@ from benchmarks import staging
 from benchmarks.scenes import heads
 from signkiosk.datasets import Sample
 from signkiosk.media.clips import Frame
+from signkiosk.sessions import Graphs
 from signkiosk.tracking.colour import AutoGain
 from signkiosk.tracking.faces import Face
+from signkiosk.tracking.landmarks import FULL
 from signkiosk.tracking.records import clip_records
 from signkiosk.tracking.roi import RotatedRoi
 from signkiosk.tracking.tracker import Tracker
@@ -65,8 +67,26 @@ def test_a_pause_does_not_lose_the_turn_to_somebody_further_off(letters, monkeyp
 
 def test_a_fist_that_passes_for_a_face_does_not_take_its_own_hand(letters, monkeypatch):
     faces = [Face(RotatedRoi(60, 50, 70), 0.9), Face(RotatedRoi(160, 140, 48), 0.7)]
-    monkeypatch.setattr("signkiosk.tracking.tracker.find_faces", lambda *_, **__: faces)
+    monkeypatch.setattr("signkiosk.tracking.people.find_faces", lambda *_, **__: faces)
     assert all(frame.hands and frame.face == faces[0].roi for frame in track(letters, [hand("a")] * 5))
+
+
+def test_a_doubtful_face_without_hands_does_not_hold_back_the_first_letter(letters, monkeypatch):
+    show_faces(monkeypatch, LEFT._replace(side=80), RIGHT, score=0.6)
+    assert sides(track(letters, [np.hstack([wall(), hand("l")])] * 3)) == [True] * 3
+
+
+def test_without_a_face_the_small_network_alone_cannot_start_a_track(letters, monkeypatch):
+    run = Graphs.run
+
+    def full_network_sees_no_hand(graphs, name, inputs):
+        outputs = run(graphs, name, inputs)
+        return [outputs[0], 0 * outputs[1], *outputs[2:]] if name == FULL else outputs
+
+    monkeypatch.setattr(Graphs, "run", full_network_sees_no_hand)
+    assert not sides(track(letters, [waving(index) for index in range(4)]))
+    show_faces(monkeypatch, LEFT)
+    assert len(sides(track(letters, [waving(index) for index in range(4)]))) == 4
 
 
 def test_in_a_picture_the_nearer_person_counts(letters):

@@ -24,7 +24,7 @@ def graphs():
 def crops(tmp_path_factory):
     folder = tmp_path_factory.mktemp("crops")
     clip, scene = write_clip(folder / "a.mp4", word_frames("wave")), write_picture(folder / "b.png", wall())
-    return collect([clip], [scene], Workers(1))
+    return collect([clip], [scene], folder, Workers(1))
 
 
 def test_keras_runs_the_graph_as_onnxruntime_does(graphs):
@@ -44,12 +44,12 @@ def test_a_reframed_crop_s_target_lies_on_its_hand(graphs, crops, seed, mirrored
     assert abs(handedness.item() - target["handedness"]) < 0.5
 
 
-def test_distillation_lowers_the_loss_and_resumes(crops, tmp_path, monkeypatch):
-    for name, value in {"BATCH_SIZE": 4, "_WARM_UP_STEPS": 1, "_STEPS_A_CHECKPOINT": 30}.items():
+def test_distillation_lowers_the_loss_and_resumes(graphs, crops, tmp_path, monkeypatch):
+    for name, value in {"BATCH_SIZE": 4, "_PEAK_RATE": 1.5e-3, "_WARM_UP_STEPS": 1, "_STEPS_A_CHECKPOINT": 30}.items():
         monkeypatch.setattr(fitting, name, value)
-    trained, resumed = (fitting.distil(crops, 30, tmp_path / "checkpoint.npz") for _ in range(2))
+    trained, resumed = (fitting.distil(graphs[FULL], crops, 30, tmp_path / "checkpoint.npz") for _ in range(2))
     assert all(np.array_equal(trained[name], resumed[name]) for name in trained)
-    model, batch = fitting.Distillation(), fitting._batch(crops, 1.0, np.random.default_rng(1))
+    model, batch = fitting.Distillation(graphs[FULL]), fitting._batch(crops, np.random.default_rng(1))
     before = np.mean(model(batch))
     model.change.assign(np.load(tmp_path / "checkpoint.npz")["arr_0"])
     assert np.mean(model(batch)) < 0.8 * before

@@ -21,7 +21,7 @@ def two_hands(raised_side):
     for frame, record in enumerate(records):
         places = {RAISED: (raised_side * (150 + 30 * np.sin(frame)), 50, 0), LOW: (-raised_side * 150, 230, 0)}
         for slot, (who, place) in zip((frame % 2, 1 - frame % 2), places.items(), strict=True):
-            record["hands"][slot] = 1, place[0] < 0, shape + place, 0, who
+            record["hands"][slot] = 1, place[0] < 0, shape + place, 0, who, 0
             record["identities"][slot] = who
     return records
 

@@ -68,8 +68,9 @@ def _weighted_nms(scores: Array, points: Array, sides: Array) -> list[Detection]
         shared = (np.minimum(high, high[best]) - np.maximum(low, low[best])).clip(0).prod(1)
         same = shared > _SAME_OBJECT * (sides**2 + sides[best] ** 2 - shared)
         weights = scores * same / scores[same].sum()
-        mean = np.tensordot(weights, points, 1)
-        found.append(Detection(float(scores[best]), mean[0, 0], mean[0, 1], float(weights @ sides), mean[2:]))
+        mean = np.einsum("n,nkc->kc", weights, points)
+        x, y = mean[0].tolist()
+        found.append(Detection(float(scores[best]), x, y, float(weights @ sides), mean[2:]))
         scores = scores * ~same
     return found
 

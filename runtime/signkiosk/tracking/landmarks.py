@@ -3,6 +3,7 @@
 Landmark 0 is the wrist. Then come four for each finger from the thumb on, from its base to its tip.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,10 +27,12 @@ OUTPUT_SIZE = 224
 EMBEDDING_WIDTH = 512
 
 _CROP_CENTRE = np.array([OUTPUT_SIZE / 2, OUTPUT_SIZE / 2, 0], np.float32)
-_STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # no fingertips, which would make the region pulse
+_STEADY = np.array([0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18])  # no fingertips, which would make the region pulse
+_PALM_AXIS = np.array([-1, 0.25, 0.5, 0.25]) @ np.eye(21)[[0, 5, 9, 13]]  # from the wrist to the knuckles
 _WORTH_A_SECOND_LOOK = 0.1  # presence
 _POOR_FIT, _AT_THE_EDGE = 0.8, 2.0  # of `roi_error`
 _WIDER = 1.15
+_WITHIN = 0.3  # of a region's side, from its centre
 _WORSE = 0.1  # a drop in presence that shows that the first look was the better one
 
 
@@ -47,17 +50,18 @@ class Hand:
     """How sure it is that the hand looks like a right one. A mirror turns that round."""
     embedding: Array
     """(512,) the network's pooled features of the crop, or of its mirror image. Zeros from a graph without them."""
+    by_full: bool = False
+    """Whether the full network gave the embedding. The small one's is only like it."""
 
     @cached_property
     def roi(self) -> RotatedRoi:
         """Where the network likes this hand to lie: upright, with its steady part half as wide as the region."""
-        flat = self.points[:, :2]
-        angle = angle_of((flat[5] + flat[13]) / 4 + flat[9] / 2 - flat[0])
+        angle = angle_of(*(_PALM_AXIS @ self.points[:, :2]).tolist())
         turn = RotatedRoi(0, 0, 0, angle).turn
-        upright = flat[_STEADY] @ turn.T
-        low, high = upright.min(0), upright.max(0)
-        x, y = (((low + high) / 2 - (0, 0.1 * (high - low)[1])) @ turn).tolist()
-        return RotatedRoi(x, y, max(2 * float((high - low).max()), 1.0), angle)
+        across, down = (turn @ self.points[_STEADY, :2].T).tolist()
+        width, height = max(across) - min(across), max(down) - min(down)
+        x, y = ((min(across) + width / 2, min(down) + 0.4 * height) @ turn).tolist()
+        return RotatedRoi(x, y, max(2 * width, 2 * height, 1.0), angle)
 
     @property
     def is_sure(self) -> bool:
@@ -65,12 +69,18 @@ class Hand:
 
     def distance(self, other: "Hand") -> float:
         """The mean distance between their landmarks, in sides of the larger region."""
-        pixels = np.hypot(*(self.points - other.points).T[:2]).mean()
-        return float(pixels / max(self.roi.side, other.roi.side))
+        pixels = sum(math.hypot(x, y) for x, y, _ in (self.points - other.points).tolist()) / 21
+        return pixels / max(self.roi.side, other.roi.side)
 
     def is_same(self, other: "Hand") -> bool:
         """Whether both are of one hand."""
         return self.distance(other) < CONFIG.same_hand_rois
+
+    def is_part_of(self, other: "Hand", largest_ratio: float) -> bool:
+        """Whether this is only a finger or two of the `other`, which is surer, and larger by at least that ratio."""
+        as_sure = other.is_sure or other.presence > self.presence
+        within = math.dist(self.roi[:2], other.roi[:2]) < _WITHIN * other.roi.side
+        return as_sure and self.roi.side < largest_ratio * other.roi.side and within
 
     def is_worse_than(self, other: "Hand") -> bool:
         """Whether the network is clearly less sure of this look."""
@@ -84,7 +94,7 @@ class Hand:
         """The mean of two looks, with this one's embedding."""
         points, world = (self.points + other.points) / 2, (self.world + other.world) / 2
         handedness = (self.handedness + other.handedness) / 2
-        return Hand(points, world, max(self.presence, other.presence), handedness, self.embedding)
+        return Hand(points, world, max(self.presence, other.presence), handedness, self.embedding, self.by_full)
 
     def covers(self, palm: Detection) -> bool:
         """Whether the palm is this hand's."""
@@ -98,9 +108,9 @@ Suffices = Callable[[Hand], bool]
 
 def around_palm(palm: Detection) -> RotatedRoi:
     """A region that holds the whole hand. Key point 0 is the wrist, and 2 the middle finger's base."""
-    angle = angle_of(palm.keys[2] - palm.keys[0])
+    angle = angle_of(*(palm.keys[2] - palm.keys[0]).tolist())
     return RotatedRoi(
-        palm.x + palm.side / 2 * np.sin(angle), palm.y - palm.side / 2 * np.cos(angle), 2.6 * palm.side, angle
+        palm.x + palm.side / 2 * math.sin(angle), palm.y - palm.side / 2 * math.cos(angle), 2.6 * palm.side, angle
     )
 
 
@@ -133,15 +143,21 @@ def locate(
         presence=presence.item(),
         handedness=handedness.item(),
         embedding=embedding[0][0] if embedding else np.zeros(EMBEDDING_WIDTH, np.float32),
+        by_full=network == FULL,
     )
 
 
 def follow_landmarks(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | None = None) -> Hand:
-    """Quick landmarks, for each frame. The full network settles the small one's doubts, as over a forearm."""
-    hand = _fit_roi(graphs, picture, roi, tone, _AT_THE_EDGE)
-    if SMALL in graphs and CONFIG.follow_presence < hand.presence < CONFIG.doubtful_presence:
-        return locate(graphs, FULL, picture, hand.roi, tone=tone)
-    return hand
+    """Quick landmarks, for each frame."""
+    return _fit_roi(graphs, picture, roi, tone, _AT_THE_EDGE)
+
+
+def full_network_agrees(graphs: Graphs, picture: Picture, hand: Hand, tone: Array | None = None) -> bool:
+    """Whether it sees a hand there too. It has met far more things that are none, but no gloves."""
+    if not hand.by_full:
+        shown = recoloured(picture) if is_gloved(picture, hand.roi) else picture
+        hand = locate(graphs, FULL, shown, hand.roi, tone=tone)
+    return hand.presence > CONFIG.doubtful_presence
 
 
 def _fit_roi(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Array | None, tolerance: float) -> Hand:
@@ -159,8 +175,8 @@ def refine_landmarks(
 ) -> Hand:
     """The most precise landmarks, for a pose that decides a letter: the full network's, in a region that fits.
 
-    The small network's stand for a glove, where they suffice, and where the full network is less sure. A third
-    look settles a difference between the two. With no small network the full one looks twice, the second time in
+    The small network's stand for a glove, where they suffice, and where only it is sure. A third look
+    settles a difference between the two. With no small network the full one looks twice, the second time in
     a mirror, and looks that agree are averaged.
     """
     first = _fit_roi(graphs, picture, roi, tone, _POOR_FIT)
@@ -174,7 +190,7 @@ def refine_landmarks(
         return first
     last = locate(graphs, FULL, picture, first.roi, tone=tone, mirrored=twice)
     if last.is_worse_than(first):
-        return first
+        return first if twice or first.is_sure else last
     if twice:
         return last.averaged(first) if first.is_sure and last.confirms(first) else last
     if last.confirms(first):
@@ -187,5 +203,5 @@ def refine_landmarks(
 def roi_error(used: RotatedRoi, hand: Hand) -> float:
     """How far the region that was looked at is from the one that the hand asks for. Under 1 is a good fit."""
     ideal = hand.roi
-    turned = abs((ideal.angle - used.angle + np.pi) % (2 * np.pi) - np.pi)
-    return float(max(used.distance(ideal) / 0.12, abs(np.log(used.side / ideal.side)) / 0.3, turned / 0.5))
+    turned = abs((ideal.angle - used.angle + math.pi) % (2 * math.pi) - math.pi)
+    return max(used.distance(ideal) / 0.12, abs(math.log(used.side / ideal.side)) / 0.3, turned / 0.5)

@@ -9,13 +9,14 @@ from signkiosk.tracking import change
 from signkiosk.tracking.colour import tone_for
 from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.faces import Face, face_too_small, is_below
-from signkiosk.tracking.landmarks import SMALL, Hand, follow_landmarks
+from signkiosk.tracking.landmarks import FULL, SMALL, Hand, follow_landmarks, locate
 from signkiosk.tracking.roi import RotatedRoi
 from signkiosk.tracking.search import PalmSearch
 from signkiosk.tracking.stills import find_again
 from signkiosk.tracking.track import Track
 
 _LONGEST_STEP_ROIS = 0.3  # a larger jump is the tracker's, and no motion
+_FINGER_RATIO = 0.55  # hands often overlap in a sign, but one is never this much smaller
 
 
 class Person:
@@ -38,6 +39,11 @@ class Person:
     def hands(self) -> dict[int, Hand]:
         """Those in the latest frame, by identity."""
         return {track.identity: track.hand for track in self.tracks if track.time == self._time}
+
+    @property
+    def face_width(self) -> float:
+        """In pixels, or 0 without a face."""
+        return self.face.side if self.face else 0.0
 
     def see_face(self, face: Face | None, picture: Picture, time: float) -> None:
         """Take this face as the person's, and set their exposure by it."""
@@ -62,18 +68,28 @@ class Person:
                 self.motion += max(step - CONFIG.sway_rois_a_second * elapsed, 0)
         if self.motion > CONFIG.signing_rois:
             self.signing_time = time
-        self.tracks = [track for track in self.tracks if time - track.time < CONFIG.memory_s]
+        self.tracks = [t for t in self.tracks if time - t.time < CONFIG.memory_s and not self._is_finger(t.hand)]
         return lost
 
-    def locate(self, picture: Picture, roi: RotatedRoi) -> Hand | None:
+    def locate(self, picture: Picture, roi: RotatedRoi, before: Hand | None = None) -> Hand | None:
         """None for a hand that has left the picture, or hangs far below where signs are made."""
         in_view = 0 < roi.x < picture.shape[1] and 0 < roi.y < picture.shape[0]
         if not in_view or is_below(roi, self.face, CONFIG.lowest_hand_faces):
             return None
-        return follow_landmarks(self._graphs, picture, roi, self.tone)
+        hand = follow_landmarks(self._graphs, picture, roi, self.tone)
+        if before is None or hand.by_full:
+            return hand
+        if hand.presence < CONFIG.follow_presence:
+            may_be_close_up = before.is_sure and not self.face  # the small network is weakest on those
+            return locate(self._graphs, FULL, picture, roi) if may_be_close_up else hand
+        # Doubt from motion blur passes, and doubt over a forearm lasts.
+        doubt_lasts = max(hand.presence, before.presence) < CONFIG.doubtful_presence
+        return locate(self._graphs, FULL, picture, hand.roi, tone=self.tone) if doubt_lasts else hand
 
     def add(self, hand: Hand, picture: Picture, time: float) -> None:
         """Follow a newly found hand, under the identity of a lost one if it may be that."""
+        if self._is_finger(hand):
+            return
         if self.face and face_too_small(hand.roi, self.face):
             self.see_face(None, picture, time)
 
@@ -87,6 +103,15 @@ class Person:
         else:
             self.tracks.append(Track(next(self._identities), hand, picture, time))
 
+    def add_close_up(self, hand: Hand, picture: Picture, time: float) -> None:
+        """Follow a hand that fills the picture. Whatever passed for a face or a hand was a part of it."""
+        self.see_face(None, picture, time)
+        self.tracks = [track for track in self.tracks if track.time < time]
+        self.add(hand, picture, time)
+
+    def _is_finger(self, hand: Hand) -> bool:
+        return any(hand.is_part_of(other, _FINGER_RATIO) for other in self.hands.values())
+
     def _follow(self, track: Track, picture: Picture, time: float, *, resting: bool, leading: bool) -> bool:
         """Whether the hand is still there. The `leading` one may be spelling, where one finger makes a letter."""
         may_skip = not leading or time - track.still_since >= CONFIG.held_s
@@ -96,21 +121,25 @@ class Person:
         else:
             roi = track.expected_roi(picture, time)
             if leading or not track.propagate_by_flow(roi, picture, time):
-                hand = self.locate(picture, roi)
+                hand = self.locate(picture, roi, track.hand)
                 if not hand or hand.presence < CONFIG.follow_presence or any(map(hand.is_same, self.hands.values())):
                     return False
                 track.update(hand, picture, time)
         # The small network was trained on bad regions, so it can wait until a pose is clearly held.
         if not resting and time - track.still_since > (CONFIG.held_s if SMALL in self._graphs else 0):
-            self._examine(track, picture)
+            return self._examine(track, picture)
         return True
 
-    def _examine(self, track: Track, picture: Picture) -> None:
-        """Find each new held pose afresh, as in a still picture."""
+    def _examine(self, track: Track, picture: Picture) -> bool:
+        """Find each new held pose afresh, as in a still picture. False for what proves to be a neck or an arm."""
         if track.examined is None or not change.is_alike(track.examined, picture, track.hand.roi):
             hand, still_since = find_again(self._graphs, picture, track.hand, self.tone), track.time - CONFIG.held_s
+            if hand.presence < CONFIG.follow_presence and not track.hand.is_sure:
+                self.tracks.remove(track)
+                return False
             if not hand.is_worse_than(track.hand):
                 track.update(hand, picture, track.time)
                 track.keep(track.time)
                 track.refined, track.still_since = True, still_since
             track.examined = track.patch
+        return True

@@ -16,6 +16,7 @@ HAND = np.dtype(
         ("points", "f4", (21, 3)),
         ("world", "f4", (21, 3)),
         ("embedding", "f2", EMBEDDING_WIDTH),
+        ("by_full", "?"),
     ]
 )
 """The fields of a `Hand`. All are 0 where there is none."""
@@ -30,7 +31,7 @@ def hand_records(hands: Iterable[Hand]) -> Array:
     """(2,) of `HAND`."""
     records = np.zeros(2, HAND)
     for slot, hand in enumerate(hands):
-        records[slot] = hand.presence, hand.handedness, hand.points, hand.world, hand.embedding
+        records[slot] = hand.presence, hand.handedness, hand.points, hand.world, hand.embedding, hand.by_full
     return records
 
 
@@ -41,7 +42,7 @@ def clip_records(frames: Sequence[TrackedFrame]) -> Array:
         totals[frame.person] += (frame.prominence + _MERELY_SEEN) * bool(frame.hands)
     signer = max(totals, key=totals.__getitem__)
     own = (frame if frame.person == signer else frame._replace(hands={}, face=None) for frame in frames)
-    return np.stack([frame_record(frame) for frame in own])
+    return np.fromiter(map(frame_record, own), FRAME)
 
 
 def frame_record(tracked: TrackedFrame) -> Array:

@@ -37,21 +37,23 @@ class RotatedRoi(NamedTuple):
         return math.hypot(self.x - other.x, self.y - other.y) * 2 / (self.side + other.side)
 
 
-def angle_of(direction: Array) -> float:
+def angle_of(right: float, down: float) -> float:
     """Radians clockwise from straight up."""
-    return math.atan2(direction[0], -direction[1])
+    return math.atan2(right, -down)
 
 
 def warp_crop(picture: Picture, roi: RotatedRoi, size: int) -> Picture:
     """(size, size, 3): the region, upright. Past the picture's edge it is black."""
-    centre, step = np.array([roi.x, roi.y]), roi.side / size
-    linear = roi.turn.T * step
-    if step > 1.8:  # a warp alone would skip pixels, so shrink the part that is needed first
+    x, y, step_x, step_y = roi.x, roi.y, roi.side / size, roi.side / size
+    if step_x > 1.8:  # a warp alone would skip pixels, so shrink the part that is needed first
         left, top, right, bottom = roi.box(0.72, picture)
-        part = picture[top:bottom, left:right]
-        picture = resize(part, math.ceil(part.shape[1] / step), math.ceil(part.shape[0] / step))
-        shrink = np.divide(picture.shape[1::-1], part.shape[1::-1])
-        centre, linear = (centre - (left, top)) * shrink, linear * shrink[:, None]
+        width, height = math.ceil((right - left) / step_x), math.ceil((bottom - top) / step_y)
+        picture = resize(picture[top:bottom, left:right], width, height)
+        shrink_x, shrink_y = width / (right - left), height / (bottom - top)
+        x, y, step_x, step_y = (x - left) * shrink_x, (y - top) * shrink_y, step_x * shrink_x, step_y * shrink_y
     # Coordinates put a pixel's centre at 0.5; OpenCV's put it at 0.
-    warp = np.column_stack([linear, centre - 0.5 - linear.sum(1) * (size - 1) / 2])
+    cos, sin, middle = math.cos(roi.angle), math.sin(roi.angle), (size - 1) / 2
+    across = step_x * cos, -step_x * sin, x - 0.5 - step_x * (cos - sin) * middle
+    down = step_y * sin, step_y * cos, y - 0.5 - step_y * (sin + cos) * middle
+    warp = np.array([across, down])
     return cv2.warpAffine(picture, warp, (size, size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)

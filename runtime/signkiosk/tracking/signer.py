@@ -11,6 +11,7 @@ def choose_signer(people: Sequence[Person], signer: Person | None, time: float) 
 
     Until somebody moves, it is the nearest person if the others are clearly further off, and else nobody.
     """
+    people = [person for person in people if _is_real(person, time)] or people
     signer = signer if signer in people else None
     moving = [person for person in people if person.motion > CONFIG.signing_rois and may_sign(person, signer, time)]
     rival = max(moving, key=prominence, default=None)
@@ -29,6 +30,11 @@ def may_sign(person: Person, signer: Person | None, time: float) -> bool:
 def prominence(person: Person) -> float:
     """Motion, weighted by the face's volume, so that of two who move the nearer counts."""
     return person.motion * (person.face.side**3 if person.face else 1)
+
+
+def _is_real(person: Person, time: float) -> bool:
+    """A doubtful face with no hands may be a fold in a curtain."""
+    return person.sure_of_face or bool(person.tracks) or time - person.signing_time < CONFIG.turn_s
 
 
 def _takes_over(rival: Person, signer: Person) -> bool:

@@ -8,7 +8,7 @@ from signkiosk.tracking.colour import evened, in_colour, recoloured
 from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection, detect
 from signkiosk.tracking.faces import assignment_cost, find_faces
-from signkiosk.tracking.landmarks import Hand, Suffices, around_palm, refine_landmarks
+from signkiosk.tracking.landmarks import SMALL, Hand, Suffices, around_palm, refine_landmarks
 from signkiosk.tracking.roi import RotatedRoi
 
 _FIRST_LOOK = 128  # pixels along the longer side
@@ -17,6 +17,7 @@ _PALMS_A_LOOK = 3
 _PALM_IN_ROI = 0.42
 _ALWAYS_APART_RATIO = 0.5  # a hand this much smaller than another is somebody else's, wherever it is
 _APART_ROIS = 1.5
+_PART_RATIO = 0.8
 _HEAD_AND_NECK = 1.4  # mean sides of the face and the region
 
 
@@ -45,7 +46,8 @@ def find_hands(graphs: Graphs, picture: Picture, suffices: Suffices | None = Non
 def find_close_up(graphs: Graphs, picture: Picture) -> list[Hand]:
     """The hand that fills the picture, so that its palm has no outline, if there is one."""
     height, width = picture.shape[:2]
-    hand = refine_landmarks(graphs, picture, RotatedRoi(width / 2, height / 2, 1.3 * max(width, height)))
+    whole = RotatedRoi(width / 2, height / 2, 1.3 * max(width, height))
+    hand = refine_landmarks(graphs.without(SMALL), picture, whole)
     return [hand] if hand.is_sure else []
 
 
@@ -76,14 +78,9 @@ def _looks(graphs: Graphs, picture: Picture) -> Iterator[tuple[Picture, list[Det
 
 def _distinct(hands: list[Hand]) -> list[Hand]:
     """The two surest, largest first, without second finds of one hand or curled fingers taken for a small hand."""
-
-    def is_part(hand: Hand, of: Hand) -> bool:
-        as_sure = of.is_sure or of.presence > hand.presence
-        return as_sure and hand.roi.side < 0.8 * of.roi.side and hand.roi.distance(of.roi) < 0.33
-
     kept: list[Hand] = []
     for hand in sorted(hands, key=lambda hand: -hand.presence):
-        if not any(is_part(hand, other) for other in hands) and not any(hand.is_same(other) for other in kept):
+        if not any(hand.is_part_of(other, _PART_RATIO) for other in hands) and not any(map(hand.is_same, kept)):
             kept.append(hand)
     return sorted(kept[:2], key=lambda hand: -hand.roi.side)
 

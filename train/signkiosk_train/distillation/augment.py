@@ -8,6 +8,7 @@ import numpy as np
 from signkiosk.arrays import Array, Picture
 from signkiosk.tracking.colour import in_colour
 from signkiosk.tracking.landmarks import CROP_SIZES, SMALL
+from signkiosk.tracking.roi import RotatedRoi
 from signkiosk_train.distillation.crops import MARGIN, SIZE
 from signkiosk_train.recipes.lighting import desaturate, lay_on, relight
 
@@ -42,14 +43,27 @@ def degraded(pixels: Array, scene: Array, rng: np.random.Generator) -> Picture:
     kind = rng.random()
     if kind < 0.07:
         hand, room = _in_infrared(picture, rng.uniform(0.3, 0.8), 1.1), _in_infrared(room, 1, rng.uniform(0.1, 0.8))
-    elif kind < 0.16:
+    elif kind < 0.17:
         hand = _gloved(picture, mask, rng)
+    elif kind < 0.22:  # against the light
+        hand = cv2.convertScaleAbs(picture, alpha=rng.uniform(0.15, 0.5), beta=rng.uniform(0, 40))
+        room = cv2.convertScaleAbs(room, alpha=rng.uniform(0.2, 2), beta=rng.uniform(60, 250))
     elif kind < 0.45:
         hand = relight(cv2.convertScaleAbs(picture, alpha=rng.uniform(0.35, 1)), rng, 0.5)
     else:
         hand = picture
     picture = picture if hand is room else lay_on(room, hand, mask)
     return _through_camera(in_colour(picture), rng)
+
+
+def cut_by_frame(picture: Picture, rng: np.random.Generator) -> Picture:
+    """Black beyond the edges of a frame that ends near the hand, on one side or, in a close-up, on all."""
+    reaches = rng.uniform(0.24, 0.48, 4) + (rng.random() < 0.6) * rng.permutation([0, 1, 1, 1])
+    left, top, right, bottom = reaches * (-1, -1, 1, 1)
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+    frame = (corners @ RotatedRoi(0, 0, 0, rng.normal(0, 0.4)).turn + 0.5) * _SIDE
+    inside = cv2.fillConvexPoly(np.zeros((_SIDE, _SIDE), np.uint8), frame.astype(np.int32), 1)
+    return picture * inside[..., None]
 
 
 def _clutter(scene: Array, rng: np.random.Generator) -> Picture:

@@ -1,7 +1,7 @@
-"""Crops of hands, and of what passes for hands, as Google's own networks find them in pictures and clips."""
+"""Crops of hands, and of what passes for hands. The tracker proposes them, and the full network labels them."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from signkiosk import drawn
+from signkiosk import atomic, drawn
 from signkiosk.arrays import Array, Picture
 from signkiosk.media.clips import read_frames
 from signkiosk.media.files import CLIP_SUFFIXES
@@ -19,7 +19,7 @@ from signkiosk.sessions import Graphs
 from signkiosk.tracking import shapes
 from signkiosk.tracking.colour import in_colour
 from signkiosk.tracking.detector import detect
-from signkiosk.tracking.landmarks import Hand, around_palm
+from signkiosk.tracking.landmarks import FULL, SMALL, Hand, around_palm, locate
 from signkiosk.tracking.records import HAND, hand_records
 from signkiosk.tracking.roi import RotatedRoi, warp_crop
 from signkiosk.tracking.stills import find_hands
@@ -33,6 +33,9 @@ MARGIN = 1.35
 
 _FRAMES_A_SECOND = 12.5
 _MIN_PRESENCE = 0.7
+_MAX_NEGATIVE_PRESENCE = 0.15  # the full network's
+_MIN_HARD_PRESENCE = 0.15  # the small network's, for a hard negative
+_CLEAR_OF_HANDS_ROIS = 0.75
 _FALSE_PALM_SCORE = 0.1
 _FINGER_WIDTH = SIZE // 12  # pixels
 _FILES_A_TASK = 16
@@ -48,20 +51,32 @@ class Crops(NamedTuple):
     from_clips: Array
     from_pictures: Array
     negatives: Array
+    hard_negatives: Array
+    """What the small network, as it ships, half takes for hands."""
 
 
-def collect(with_hands: Sequence[Path], scenes: Sequence[Path], workers: Workers) -> Crops:
-    """`with_hands` are pictures and clips, and `scenes` are pictures that show no hand. No label is read."""
-    files = [(path, False) for path in with_hands] + [(path, True) for path in scenes]
-    tasks = [(files[first : first + _FILES_A_TASK], first) for first in range(0, len(files), _FILES_A_TASK)]
-    parts = [*workers.map(_crops_of_files, tasks), _drawn_hands()]
-    return Crops(*(np.concatenate(kind) for kind in zip(*parts, strict=True)))
+def collect(with_hands: Sequence[Path], scenes: Sequence[Path], folder: Path, workers: Workers) -> Crops:
+    """`with_hands` are pictures and clips, and `scenes` are pictures that show no hand. No label is read.
+
+    The crops are kept in `folder`, and mapped from there.
+    """
+    paths = [folder / f"{kind}.crops" for kind in Crops._fields]
+    if not all(path.exists() for path in paths):
+        files = [(path, False) for path in with_hands] + [(path, True) for path in scenes]
+        tasks = [(files[first : first + _FILES_A_TASK], first) for first in range(0, len(files), _FILES_A_TASK)]
+        with ExitStack() as stack:
+            outs = [stack.enter_context(stack.enter_context(atomic.replacing(path)).open("wb")) for path in paths]
+            for part in workers.map(_crops_of_files, tasks):
+                for crops, out in zip(part, outs, strict=True):
+                    crops.tofile(out)
+            _drawn_hands().tofile(outs[Crops._fields.index("from_pictures")])
+    return Crops(*(np.memmap(path, CROP, "r") if path.stat().st_size else np.zeros(0, CROP) for path in paths))
 
 
 @cache
 def _graphs() -> Graphs:
     cv2.setNumThreads(1)  # each core has a process of its own
-    return Graphs(pretrained_graphs(("palm", "hand", "face")), threads=1)
+    return Graphs(pretrained_graphs(("palm", FULL, SMALL, "face")), threads=1)
 
 
 def _crops_of_files(files: list[tuple[Path, bool]], seed: int) -> Crops:
@@ -69,52 +84,65 @@ def _crops_of_files(files: list[tuple[Path, bool]], seed: int) -> Crops:
     from_clips: list[Array] = []
     from_pictures: list[Array] = []
     negatives: list[Array] = []
+    hard_negatives: list[Array] = []
     for path, is_scene in files:
         if is_scene:
-            negatives += _scene_crops(read_picture(path), rng)
+            scene = read_picture(path)
+            negatives += [_negative(scene, roi) for roi in _random_rois(scene, 4, rng)]
+            mistaken = _mistaken_rois(scene, [*_false_palms(scene), *_random_rois(scene, 8, rng)])
+            hard_negatives += [_negative(scene, roi) for roi in mistaken]
         elif path.suffix.lower() in CLIP_SUFFIXES:
-            tracker = Tracker(_graphs())
-            frames = read_frames(path, wanted=Pacer(_FRAMES_A_SECOND).due)
-            tracked = [(picture, tracker.track(picture, time)) for picture, time in frames]
-            for (_, before), (picture, frame) in itertools.pairwise(tracked):
-                from_clips += _hand_crops(picture, _read_anew(frame, before))
-            for picture, frame in (tracked[0], tracked[-1]):  # the hands rest then, so none is missed near the face
-                negatives += _head_crops(picture, frame, rng)
+            for index, (picture, frame) in enumerate(_tracked(path)):
+                hands, rejected = _labelled(picture, frame.hands.values())
+                from_clips += [_hand_crop(picture, hand) for hand in hands]
+                body = [roi for roi in _body_rois(frame, rng) if _is_clear(roi, hands)] if index % 4 == 0 else []
+                negatives += [_negative(picture, roi) for roi in body[:1] if _shows_no_hand(picture, roi)]
+                mistaken = [roi for roi in _mistaken_rois(picture, body) if _is_clear(roi, hands)]
+                rejected += [roi for roi in mistaken if _shows_no_hand(picture, roi)]
+                hard_negatives += [_negative(picture, roi) for roi in rejected]
         else:
-            picture = read_picture(path)
-            from_pictures += _hand_crops(in_colour(picture), find_hands(_graphs(), picture))
-    return Crops(*map(_stacked, (from_clips, from_pictures, negatives)))
+            from_pictures += _picture_crops(in_colour(read_picture(path)))
+    return Crops(*(np.array(kind, CROP) for kind in (from_clips, from_pictures, negatives, hard_negatives)))
 
 
-def _read_anew(frame: TrackedFrame, before: TrackedFrame) -> Iterator[Hand]:
-    """The hands on which the network ran in this frame."""
-    for hand in frame.hands.values():
-        if not any(np.array_equal(hand.embedding, other.embedding) for other in before.hands.values()):
-            yield hand
+def _tracked(clip: Path) -> list[tuple[Picture, TrackedFrame]]:
+    """Every second tracked frame, as neighbours are much alike."""
+    tracker, frames = Tracker(_graphs()), read_frames(clip, wanted=Pacer(_FRAMES_A_SECOND).due)
+    return [(picture, tracker.track(picture, time)) for picture, time in frames][::2]
 
 
-def _drawn_hands() -> Crops:
+def _labelled(picture: Picture, proposed: Iterable[Hand]) -> tuple[list[Hand], list[RotatedRoi]]:
+    """The hands on which two looks of the full network agree, and the regions in which neither sees one."""
+    hands, rejected = [], []
+    for roi in (hand.roi for hand in proposed):
+        plain, mirrored = (locate(_graphs(), FULL, picture, roi, mirrored=flip) for flip in (False, True))
+        presence = max(plain.presence, mirrored.presence)
+        if presence > _MIN_PRESENCE and plain.is_same(mirrored):
+            hands.append(plain.averaged(mirrored))
+        elif presence < _MAX_NEGATIVE_PRESENCE:
+            rejected.append(roi)
+    return hands, rejected
+
+
+def _picture_crops(picture: Picture) -> list[Array]:
+    return [_hand_crop(picture, hand) for hand in _labelled(picture, find_hands(_graphs(), picture))[0]]
+
+
+def _drawn_hands() -> Array:
     """The demo and `bench` show these."""
     pictures = [drawn.draw(sign, wrist=(0.5, 0.75), palm=palm) for sign in drawn.SIGNS for palm in (0.2, 0.25, 0.3)]
-    crops = [crop for picture in pictures for crop in _hand_crops(picture, find_hands(_graphs(), picture))]
-    return Crops(_stacked([]), _stacked(crops * 4), _stacked([]))
+    return np.array([crop for picture in pictures for crop in _picture_crops(picture)] * 4, CROP)
 
 
-def _stacked(crops: list[Array]) -> Array:
-    return np.array(crops, CROP)
-
-
-def _hand_crops(picture: Picture, hands: Iterable[Hand]) -> Iterator[Array]:
-    for hand in hands:
-        if hand.presence > _MIN_PRESENCE:
-            roi = hand.roi._replace(side=MARGIN * hand.roi.side)
-            crop = warp_crop(picture, roi, SIZE)
-            (upright, _), axes = hand_records([hand]), np.eye(3)
-            axes[:2, :2] = roi.turn.T
-            upright["points"] = (hand.points - (roi.x, roi.y, 0)) @ axes / hand.roi.side
-            upright["world"] = hand.world @ axes
-            mask = _hand_mask(crop, (upright["points"][:, :2] / MARGIN + 0.5) * SIZE)
-            yield np.array((np.dstack([crop, mask]), upright), CROP)
+def _hand_crop(picture: Picture, hand: Hand) -> Array:
+    roi = hand.roi._replace(side=MARGIN * hand.roi.side)
+    crop = warp_crop(picture, roi, SIZE)
+    (upright, _), axes = hand_records([hand]), np.eye(3)
+    axes[:2, :2] = roi.turn.T
+    upright["points"] = (hand.points - (roi.x, roi.y, 0)) @ axes / hand.roi.side
+    upright["world"] = hand.world @ axes
+    mask = _hand_mask(crop, (upright["points"][:, :2] / MARGIN + 0.5) * SIZE)
+    return np.array((np.dstack([crop, mask]), upright), CROP)
 
 
 def _hand_mask(crop: Picture, points: Array) -> Array:
@@ -134,24 +162,42 @@ def _hand_mask(crop: Picture, points: Array) -> Array:
     return mask
 
 
-def _head_crops(picture: Picture, frame: TrackedFrame, rng: np.random.Generator) -> Iterator[Array]:
-    """Faces, ears, necks and collars."""
-    if (face := frame.face) is None:
-        return
-    for _ in range(3):
-        x, y = face[:2] + rng.normal((0, 0.2), (0.35, 0.5)) * face.side
-        roi = RotatedRoi(x, y, face.side * rng.uniform(0.7, 2.4), rng.normal(0, 1.2))
-        if all(hand.roi.distance(roi) > 0.9 for hand in frame.hands.values()):
-            yield _negative(picture, roi)
+def _body_rois(frame: TrackedFrame, rng: np.random.Generator) -> Iterator[RotatedRoi]:
+    """On the face, an ear or the neck, on the chest, and on each forearm."""
+    if face := frame.face:
+        for centre, spread in (((0, 0.2), (0.35, 0.5)), ((0, 1.8), (0.9, 0.7))):
+            x, y = face[:2] + rng.normal(centre, spread) * face.side
+            yield RotatedRoi(x, y, face.side * rng.uniform(0.7, 2.4), rng.normal(0, 1.2))
+    for roi in (hand.roi for hand in frame.hands.values()):
+        x, y = roi[:2] + rng.normal((0, 1), (0.15, 0.15)) @ roi.turn * roi.side
+        yield RotatedRoi(x, y, roi.side * rng.uniform(0.6, 1.1), roi.angle + rng.normal(0, 0.4))
 
 
-def _scene_crops(scene: Picture, rng: np.random.Generator) -> Iterator[Array]:
-    """What the palm detector half takes for palms, and other parts at random."""
+def _random_rois(scene: Picture, count: int, rng: np.random.Generator) -> Iterator[RotatedRoi]:
     height, width = scene.shape[:2]
-    for palm in detect(_graphs(), "palm", scene, 256 / width, _FALSE_PALM_SCORE):
-        yield _negative(scene, around_palm(palm))
-    for x, y, side, angle in rng.uniform((0.4, 0.4, 0.3, -0.5), (0.6, 0.6, 0.7, 0.5), (4, 4)):
-        yield _negative(scene, RotatedRoi(x * width, y * height, side * height, angle))
+    for x, y, side, angle in rng.uniform((0.25, 0.25, 0.2, -2), (0.75, 0.75, 0.8, 2), (count, 4)):
+        yield RotatedRoi(x * width, y * height, side * height, angle)
+
+
+def _false_palms(scene: Picture) -> Iterator[RotatedRoi]:
+    for width in (128, 256):
+        yield from map(around_palm, detect(_graphs(), "palm", scene, width / scene.shape[1], _FALSE_PALM_SCORE))
+
+
+def _mistaken_rois(picture: Picture, starts: Iterable[RotatedRoi]) -> Iterator[RotatedRoi]:
+    """Where the small network half sees a hand, once it has moved each region as it would in following one."""
+    for start in starts:
+        hand = locate(_graphs(), SMALL, picture, roi := locate(_graphs(), SMALL, picture, start).roi)
+        if hand.presence > _MIN_HARD_PRESENCE:
+            yield roi
+
+
+def _is_clear(roi: RotatedRoi, hands: Iterable[Hand]) -> bool:
+    return all(hand.roi.distance(roi) > _CLEAR_OF_HANDS_ROIS for hand in hands)
+
+
+def _shows_no_hand(picture: Picture, roi: RotatedRoi) -> bool:
+    return locate(_graphs(), FULL, picture, roi).presence < _MAX_NEGATIVE_PRESENCE
 
 
 def _negative(picture: Picture, roi: RotatedRoi) -> Array:
