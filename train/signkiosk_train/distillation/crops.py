@@ -97,8 +97,8 @@ def _crops_of_files(files: list[tuple[Path, bool]], seed: int) -> Crops:
                 from_clips += [_hand_crop(picture, hand) for hand in hands]
                 body = [roi for roi in _body_rois(frame, rng) if _is_clear(roi, hands)] if index % 4 == 0 else []
                 negatives += [_negative(picture, roi) for roi in body[:1] if _shows_no_hand(picture, roi)]
-                mistaken = [roi for roi in _mistaken_rois(picture, body) if _is_clear(roi, hands)]
-                rejected += [roi for roi in mistaken if _shows_no_hand(picture, roi)]
+                off_hands = [roi for roi in _mistaken_rois(picture, body) if _is_clear(roi, hands)]
+                rejected += [roi for roi in off_hands if _shows_no_hand(picture, roi)]
                 hard_negatives += [_negative(picture, roi) for roi in rejected]
         else:
             from_pictures += _picture_crops(in_colour(read_picture(path)))
