@@ -8,6 +8,7 @@ from pathlib import Path
 from signkiosk.datasets import Sample
 from signkiosk.decision import Prediction
 from signkiosk.errors import InputError
+from signkiosk.extractors.base import PictureExtractor
 from signkiosk.labels import NO_SIGN, label_key
 from signkiosk.manifest import Accuracy
 from signkiosk.media.cameras import as_camera
@@ -69,10 +70,11 @@ def off_list(model: Model, samples: Iterable[Sample]) -> list[Sample]:
 
 def evaluate(model: Model, samples: Iterable[Sample]) -> Iterator[Result]:
     """Each sample's result, in order. A whole file gets the answer that `predict` gives."""
+    cuts_to_box = isinstance(model.extractor, PictureExtractor) and model.extractor.needs_close_up
 
     def attempt(sample: Sample) -> Result:
         try:
-            if sample.box is None and sample.span == WHOLE:
+            if not (sample.box and cuts_to_box) and sample.span == WHOLE:
                 return Result(sample, model.predict(sample.path))
             return Result(sample, model.classify(model.extractor.observe_file(sample.path, sample.box, sample.span)))
         except InputError as error:

@@ -13,7 +13,7 @@ from signkiosk.labels import DELETE, is_alphabet, label_key
 from signkiosk.media.pictures import as_picture
 from signkiosk.modelfile import HEAD, read_model
 from signkiosk.readers.base import Reader, ReaderSetup
-from signkiosk.readers.clips import classify, observe_picture
+from signkiosk.readers.pictures import predict_picture
 from signkiosk.readers.step import Step
 from signkiosk.sessions import Device, Graphs
 
@@ -69,7 +69,7 @@ class Recogniser:
             raise InputError("array", "is one picture, and only spelling in a clip can be matched to a lexicon")
         if self.kind.reads_clips:
             raise InputError("array", "is one picture, and this model reads clips; push frames to model.stream()")
-        return classify(self.setup, observe_picture(self.setup, as_picture(source)), top)
+        return predict_picture(self.setup, as_picture(source), top)
 
     def labels_for(self, step: Step) -> list[str]:
         """The labels with which it would read a step. Empty if it cannot."""

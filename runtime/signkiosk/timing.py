@@ -17,7 +17,7 @@ from signkiosk.extractors.base import ClipExtractor
 from signkiosk.media.clips import Frame
 from signkiosk.model import Model
 from signkiosk.modelfile import HEAD
-from signkiosk.readers.clips import observe_picture
+from signkiosk.readers.pictures import observe_picture
 
 PAPERS_HARDWARE = "an Intel Core i7 with a GTX 1060"
 # Milliseconds, as the two papers report them for their own models and for those that they compare with.

@@ -15,6 +15,7 @@ from signkiosk.tracking.faces import Face
 from signkiosk.tracking.landmarks import FULL
 from signkiosk.tracking.records import clip_records
 from signkiosk.tracking.roi import RotatedRoi
+from signkiosk.tracking.stills import find_hands
 from signkiosk.tracking.tracker import Tracker
 from tests.support import hand, shifted, show_faces, wall
 
@@ -99,6 +100,15 @@ def test_a_letter_in_dim_light_a_glove_or_infrared(letters, stage):
     frames = stage([hand("y")], [], np.random.default_rng(0))
     assert letters.predict(frames[0]).label == "y"
     assert track(letters, [shifted(frames[0], 3 * index) for index in range(8)])[-1].hands
+
+
+def test_a_hand_that_is_hard_to_see_is_named_only_if_two_looks_agree(letters, monkeypatch):
+    (another_letter,) = find_hands(letters.graphs, hand("l"))
+    monkeypatch.setattr("signkiosk.extractors.handshape.in_a_mirror", lambda *_: another_letter)
+    refused = letters.predict(staging.infrared([hand("y")], [], np.random.default_rng(0))[0])
+    assert refused.label is None
+    assert refused.confidence < 0.5
+    assert letters.predict(hand("y")).label == "y"
 
 
 @given(st.integers(30, 255))

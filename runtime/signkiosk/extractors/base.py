@@ -76,6 +76,10 @@ class PictureExtractor(Extractor):
         """`observe`, which may stop at a quicker, rougher observation that `is_clear`."""
         return self.observe(picture)
 
+    def second_look(self, picture: Picture, observation: Array) -> Array | None:
+        """Another observation that errs in other ways, if this one is not to be trusted alone."""
+        return None
+
 
 class ClipExtractor(Extractor):
     """Observes a clip's frames."""

@@ -5,20 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from signkiosk.arrays import Array, Picture
+from signkiosk.arrays import Array
 from signkiosk.extractors.base import PictureExtractor
 from signkiosk.head import Guess, Prediction
 from signkiosk.readers.base import Candidate, Reader, ReaderSetup
+from signkiosk.readers.pictures import predict_picture
 from signkiosk.readers.poses import MotionPoses, PoseFrame
 
 _TWO_SIGNS_S = 1.6  # hands that are up for less time than this made one sign
 _REST_S = 1.5  # hands that are down for longer than this are between attempts
 _BEYOND_DOUBT = 0.9  # a confidence
-_CLEAR = 0.95  # a confidence at which more precise landmarks would not change the answer
 _SAME_POSE = 0.4  # sizes of a hand
 _POSES = MotionPoses()
 
@@ -64,16 +64,10 @@ def classify(setup: ReaderSetup, observation: Array, top: int) -> Prediction:
     return setup.head.decide(setup.head.confidences(observation), setup.head.thresholds.predict, top)
 
 
-def observe_picture(setup: ReaderSetup, picture: Picture) -> Array:
-    """With no more care than it takes for the head to be sure. The file's extractor must read pictures."""
-    extractor = cast(PictureExtractor, setup.extractor)
-    return extractor.observe_until(picture, lambda rough: classify(setup, rough, 1).confidence > _CLEAR)
-
-
 def predict_whole(setup: ReaderSetup, path: Path, top: int) -> Prediction:
     """The whole file as one sign."""
     if isinstance(setup.extractor, PictureExtractor):
-        return classify(setup, observe_picture(setup, setup.extractor.read(path)), top)
+        return predict_picture(setup, setup.extractor.read(path), top)
     return classify(setup, setup.extractor.observe_file(path), top)
 
 

@@ -35,6 +35,12 @@ def hand_records(hands: Iterable[Hand]) -> Array:
     return records
 
 
+def hands_in(records: Array) -> list[Hand]:
+    """The inverse of `hand_records`."""
+    seen = records[records["presence"] > 0]
+    return [Hand(**{name: record[name] for name in HAND.names or ()}) for record in seen]
+
+
 def clip_records(frames: Sequence[TrackedFrame]) -> Array:
     """(frames,) of `FRAME`, of the person who signed most prominently. Frames that showed anybody else are empty."""
     totals: defaultdict[int, float] = defaultdict(float)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+import cv2
+
 from signkiosk.arrays import Array, Picture
 from signkiosk.sessions import Graphs
-from signkiosk.tracking.colour import evened, in_colour, recoloured
+from signkiosk.tracking.colour import evened, in_colour, is_gloved, recoloured
 from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection, detect
 from signkiosk.tracking.faces import assignment_cost, find_faces
-from signkiosk.tracking.landmarks import SMALL, Hand, Suffices, around_palm, refine_landmarks
+from signkiosk.tracking.landmarks import FULL, SMALL, Hand, Suffices, around_palm, locate, refine_landmarks
 from signkiosk.tracking.roi import RotatedRoi
 
 _FIRST_LOOK = 128  # pixels along the longer side
@@ -18,6 +20,7 @@ _PALM_IN_ROI = 0.42
 _ALWAYS_APART_RATIO = 0.5  # a hand this much smaller than another is somebody else's, wherever it is
 _APART_ROIS = 1.5
 _PART_RATIO = 0.8
+_DARK_PALM = 100  # of 255, in red
 _HEAD_AND_NECK = 1.4  # mean sides of the face and the region
 
 
@@ -57,6 +60,20 @@ def find_again(graphs: Graphs, picture: Picture, known: Hand, tone: Array | None
     palms = detect(graphs, "palm", picture, scale, CONFIG.doubtful_palm_score, within=box, tone=tone)
     roi = next((around_palm(palm) for palm in palms if known.covers(palm)), known.roi)
     return refine_landmarks(graphs, picture, roi, tone)
+
+
+def is_hard_to_see(picture: Picture, hand: Hand) -> bool:
+    """Whether it is doubtful, gloved, dark or in grey. Landmarks are then often wrong, however sure the network is."""
+    if hand.presence < CONFIG.certain_presence or is_gloved(picture, hand.roi):
+        return True
+    left, top, right, bottom = hand.roi.box(0.12, picture)
+    return cv2.mean(picture[top:bottom, left:right])[2] < _DARK_PALM or in_colour(picture) is not picture
+
+
+def in_a_mirror(graphs: Graphs, picture: Picture, hand: Hand) -> Hand:
+    """The full network's reading of a hand that was found, from its mirror image in the tint of skin."""
+    shown = recoloured(picture) if is_gloved(picture, hand.roi) else in_colour(picture)
+    return locate(graphs, FULL, shown, hand.roi, mirrored=True)
 
 
 def _looks(graphs: Graphs, picture: Picture) -> Iterator[tuple[Picture, list[Detection]]]:
