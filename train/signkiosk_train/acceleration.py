@@ -45,7 +45,6 @@ def _cpu_step(design: Design) -> Step:
 
     model = _with_fused_blocks(design) if design.blocks else design.members or design.network
     variables, loss_of = design.network.trainable_variables, design.loss
-    schedule = _schedule_of(design.optimizer)
 
     def penalty() -> Any:
         return sum((weights.regularizer(weights) for weights in variables if weights.regularizer), tf.zeros(()))
@@ -55,9 +54,6 @@ def _cpu_step(design: Design) -> Step:
             penalties = penalty()
         decays = tape.gradient(penalties, variables)
         totals = [one if decay is None else one + decay for one, decay in zip(gradients, decays, strict=True)]
-        if schedule:  # Keras would trace and compile it again for the decay of each variable
-            rate = schedule(design.optimizer.iterations)
-            design.optimizer.learning_rate = lambda: rate
         design.optimizer.apply(totals, variables)
         return penalties
 
@@ -73,12 +69,6 @@ def _cpu_step(design: Design) -> Step:
 
     traced = tf.function(step, reduce_retracing=True)
     return lambda inputs, targets: traced(inputs, targets).numpy()
-
-
-def _schedule_of(optimizer: keras.optimizers.Optimizer) -> Any:
-    """None if its learning rate is constant."""
-    rate = optimizer.get_config()["learning_rate"]
-    return keras.optimizers.schedules.deserialize(rate) if isinstance(rate, dict) else None
 
 
 def _with_fused_blocks(design: Design) -> keras.Model:
