@@ -43,7 +43,7 @@ def _columns(prediction: "signkiosk.Prediction") -> str:
         signs = (f"{sign.label or '?'} {sign.confidence:.0%} at {sign.start:.1f} s" for sign in prediction.signs)
         return f"several signs\t({', '.join(signs)})"
     if not prediction.top:
-        return f"{NO_SIGN}\t(no hand in view)"
+        return f"{NO_SIGN}\t(no hand is signing)"
     guesses = [f"{label} {confidence:.0%}" for label, confidence in prediction.top]
     answer = guesses.pop(0) if prediction.label else NO_SIGN
     return f"{answer}\t({', '.join(guesses)})" if guesses else answer
