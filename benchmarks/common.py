@@ -51,6 +51,12 @@ def save(name: str, results: object) -> None:
     (RESULTS / f"{name}.json").write_text(json.dumps(msgspec.to_builtins(results), indent=1) + "\n")
 
 
+def saved(name: str) -> dict:
+    """What was last saved, for a benchmark whose parts can be run alone."""
+    path = RESULTS / f"{name}.json"
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
 def ship(model: Path, destination: Path, scores: list[Accuracy]) -> None:
     """With --ship on the command line, put this model's head and its scores into the package."""
     if "--ship" in sys.argv:

@@ -1,5 +1,9 @@
-"""What the speed-ups cost in accuracy: the same held-out samples, answered with them and without."""
+"""What the speed-ups cost in accuracy: the same held-out samples, answered with them and without.
 
+`python -m benchmarks.paired [PART...]`
+"""
+
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +14,7 @@ import numpy as np
 
 import signkiosk
 from benchmarks import scenes
-from benchmarks.common import save
+from benchmarks.common import save, saved
 from benchmarks.letters import in_the_wild
 from benchmarks.papers import experiment
 from signkiosk.media.clips import read_frames
@@ -42,7 +46,8 @@ def export_rewrites() -> dict:
     fold, items = run.outcome.scored[0], run.outcome.survey.items
     model, targets = signkiosk.load(run.export(fold.name)), run.outcome.targets[fold.held_out]
     exported = [model.head.logits(model.extractor.observe_file(items[i].sample.path)) for i in fold.held_out]
-    return compared(np.argmax(exported, 1) == targets, run.outcome.results[fold.name].logits.argmax(1) == targets)
+    in_keras = run.outcome.results[fold.name].logits
+    return {"export of static-paper": compared(np.argmax(exported, 1) == targets, in_keras.argmax(1) == targets)}
 
 
 def words() -> dict:
@@ -72,11 +77,16 @@ def letters(origin: str, every: int, stage=lambda picture, rng: picture) -> dict
     return compared(fast, slow)
 
 
-if __name__ == "__main__":
-    results = {
-        "export of static-paper": export_rewrites(),
-        **words(),
+def letters_in_rooms_and_clutter() -> dict:
+    return {
         "small network, letters in people's rooms": letters("rooms_letters", 1),
         "small network, letters laid on clutter": letters("massey", 4, in_the_wild),
     }
-    save("paired", results)
+
+
+PARTS = {"export": export_rewrites, "words": words, "letters": letters_in_rooms_and_clutter}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        results = PARTS[part]()
+        save("paired", saved("paired") | results)

@@ -1,5 +1,6 @@
-"""`words` and `letters` in hard scenes: right, wrong and no answer. `python -m benchmarks.scenes`"""
+"""`words` and `letters` in hard scenes: right, wrong and no answer. `python -m benchmarks.scenes [words|letters]`"""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -9,7 +10,7 @@ import numpy as np
 
 import signkiosk
 from benchmarks import encoders, staging
-from benchmarks.common import data_set, save
+from benchmarks.common import data_set, save, saved
 from benchmarks.letters import asl_run
 from signkiosk.arrays import Picture
 from signkiosk.datasets import Sample
@@ -94,17 +95,21 @@ def heads(model: signkiosk.Model, samples: Sequence[Sample]) -> Iterator[Picture
                 yield picture[top:bottom, left:right]
 
 
-def main() -> None:
+def main(parts: Sequence[str]) -> None:
     """The tracker was designed on the val clips 2, 8, 14 and so on. The scenes use every second one of the others."""
     model, val = val_clips()
     designed_on = set([sample for sample in data_set("wlasl100").samples if sample.part == "val"][2::6])
     val = [sample for sample in val if sample not in designed_on]
-    reader, _ = next(held_out_pictures("webcam_letters"))
-    named = Counter(outcome(reader.predict(head).label, None) for head in heads(model, val))
-    results = {"words": words(model, val[::2]), "letters": letters() | {"head and shoulders": named}}
+    results = {}
+    if "words" in parts:
+        results["words"] = words(model, val[::2])
+    if "letters" in parts:
+        reader, _ = next(held_out_pictures("webcam_letters"))
+        named = Counter(outcome(reader.predict(head).label, None) for head in heads(model, val))
+        results["letters"] = letters() | {"head and shoulders": named}
     print(results)
-    save("scenes", results)
+    save("scenes", saved("scenes") | results)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["words", "letters"])

@@ -1,4 +1,4 @@
-"""`make bench`: signkiosk and its peers in turns. With races named, it runs only those and saves nothing."""
+"""`make bench`: signkiosk and its peers in turns. With races named, it replaces only their results."""
 
 import argparse
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from benchmarks.common import RESULTS, save
+from benchmarks.common import RESULTS, save, saved
 from benchmarks.races import MEDIAPIPE, OURS, Races
 from signkiosk.timing import PAPERS_HARDWARE, PAPERS_MS, processor
 
@@ -97,26 +97,25 @@ def plot(found: dict[str, tuple[str, float]]) -> Figure:
     return figure
 
 
-def main(chosen: list[str], two_threads_only: bool) -> None:
-    results = {threads: {} for threads in ((2,) if two_threads_only else (1, 2))}
+def main(chosen: list[str]) -> None:
+    earlier = saved("speed").get("by threads", {})
+    results = {threads: earlier.get(str(threads), {}) for threads in (1, 2)}
     with tempfile.TemporaryDirectory() as folder:
         races = Races(Path(folder))
         for threads, found in results.items():
-            for race in chosen or RACES:
+            for race in chosen:
                 found[race] = getattr(races, race)(threads)
                 for name, row in found[race].items():
                     print(f"{threads} threads, {race}, {name}: {row}", flush=True)
-    for title, (peer, ratio) in ratios(results[2]).items():
-        print(f"{ratio:6.2f}x  {title} ({peer})")
-    if not chosen:
-        save("speed", {"processor": processor(), "by threads": results})
-        (RESULTS / "speed.md").write_text(page(results))
-        with matplotlib.rc_context({"svg.fonttype": "none"}):
-            plot(ratios(results[2])).savefig(RESULTS / "speed.svg", metadata={"Date": None})
+    for title, (peer, ratio) in ratios(results[1]).items():
+        print(f"{ratio:6.2f}x  {title} ({peer}), on one thread")
+    save("speed", {"processor": processor(), "by threads": results})
+    (RESULTS / "speed.md").write_text(page(results))
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        plot(ratios(results[2])).savefig(RESULTS / "speed.svg", metadata={"Date": None})
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("chosen", nargs="*", metavar="RACE", help=", ".join(RACES))
-    parser.add_argument("--two-threads-only", action="store_true")
-    main(**vars(parser.parse_args()))
+    parser.add_argument("races", nargs="*", default=RACES, metavar="RACE", help=", ".join(RACES))
+    main(parser.parse_args().races)

@@ -15,7 +15,7 @@ import cv2
 import httpx
 import numpy as np
 
-from benchmarks.common import DATA, MODELS, RESULTS, data_set, save
+from benchmarks.common import DATA, MODELS, data_set, save, saved
 from signkiosk.arrays import Picture
 from signkiosk.datasets import Sample
 from signkiosk.media.clips import read_frames
@@ -126,8 +126,7 @@ def training(scratch: Path) -> Rows:
 PARTS = {part.__name__: part for part in (pictures, videos, server, training)}
 
 if __name__ == "__main__":
-    saved = RESULTS / "wide.json"
-    results = json.loads(saved.read_text()) if saved.exists() else {}
+    results = saved("wide")
     for name in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as folder:
             results[name] = {}
