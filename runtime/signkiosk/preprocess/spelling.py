@@ -28,6 +28,7 @@ _LONGEST_GAP_S = 0.26  # a hand that the tracker lost for no longer is interpola
 _CHOICE_REACH_S = 0.6  # to either side of a frame, in choosing between two hands
 _HEIGHT_COUNTS_TO = 2.0  # palm lengths above the other hand
 _FULL_ACTIVITY = 3.0  # palm lengths a second, of the fingertips about the palm
+_PRESENCE_POWER = 12  # a finger that passes for a hand has a presence of about 0.9, and jitters as if it were busy
 _LARGEST_HAND_IN_FACES = 1.5  # a palm longer than this is much nearer than the face, which then says nothing of rest
 
 
@@ -53,7 +54,7 @@ def spelling_hand(records: Array) -> HandPath:
     times = first + np.arange(-MARGIN, round((last - first) * RATE) + 1 + MARGIN) / RATE
     points = records["hands"]["points"] * TRUE_DEPTH
     identities = np.where(is_raised(records), records["identities"], -1)
-    frames, slots = _choose(records["time"], points, identities)
+    frames, slots = _choose(records["time"], points, identities, records["hands"]["presence"])
     if not len(frames):
         return HandPath(np.zeros((len(times), 21, 3), np.float32), np.zeros(len(times), bool))
     points, chosen = points[frames, slots], identities[frames, slots]
@@ -131,8 +132,8 @@ def palm_moves(path: HandPath) -> Array:
     return moves
 
 
-def _choose(times: Array, points: Array, identities: Array) -> tuple[Array, Array]:
-    """The frames in which the spelling hand is seen, and its slot in each. It is the higher and the busier one."""
+def _choose(times: Array, points: Array, identities: Array, presence: Array) -> tuple[Array, Array]:
+    """The frames in which the spelling hand is seen, and its slot in each. It is the higher, busier and surer one."""
     present = identities >= 0
     known = np.unique(identities[present])
     if len(known) < 2:
@@ -147,7 +148,7 @@ def _choose(times: Array, points: Array, identities: Array) -> tuple[Array, Arra
         frames, slots = own = np.nonzero(identities == identity)
         speed = shapes.length(np.diff(tips[own], axis=0)).mean(-1) / np.maximum(np.diff(times[frames]), 1e-3)
         merit[frames[1:], slots[1:]] += 2 * np.minimum(speed / _FULL_ACTIVITY, 2)
-        total = np.append(0, merit[own].cumsum())
+        total = np.append(0, (merit[own] * presence[own] ** _PRESENCE_POWER).cumsum())
         first, last = np.searchsorted(times[frames], [times[frames] - _CHOICE_REACH_S, times[frames] + _CHOICE_REACH_S])
         around[own] = total[last] - total[first]
     slots = around.argmax(1)
