@@ -18,7 +18,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 import signkiosk
-from benchmarks import wlasl_spelling
+from benchmarks import wlasl_idle, wlasl_spelling
 from benchmarks.common import DATA, RESULTS, data_set, only, save, ship, tally
 from benchmarks.training import Run
 from signkiosk.arrays import Picture
@@ -38,7 +38,8 @@ Answers = list[tuple[Sample, signkiosk.Prediction]]
 def asl_run() -> Run:
     """Six folds by signer, of which three also hold out spelt clips. Its final model is the one that ships."""
     data = with_idle_signers(data_set(*STILLS, "spelling"))
-    data.terms[wlasl_spelling.NAME] = wlasl_spelling.TERMS
+    data.samples += wlasl_idle.pictures()
+    data.terms |= dict.fromkeys([wlasl_idle.NAME, wlasl_spelling.NAME], wlasl_spelling.TERMS)
     return Run("letters", data, "letters", folds=6, split="signer", tracked_clips=wlasl_spelling.training_clips())
 
 

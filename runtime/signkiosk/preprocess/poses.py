@@ -7,6 +7,8 @@ from signkiosk.tracking import shapes
 
 _PAIRS = np.triu_indices(21, 1)
 _KEY_POINTS = [0, 4, 8, 12, 16, 20, 9]
+_FINGERTIPS = [8, 12, 16, 20]
+_POINTING_RATIO = 1.2  # of distances from the wrist
 
 HAND_WIDTH = 2 * (shapes.WIDTH + 21 * 3) + len(_PAIRS[0]) + 2
 RELATION_WIDTH = 4 + len(_KEY_POINTS) ** 2
@@ -34,6 +36,12 @@ def signing_hand_first(hands: Array) -> Array:
     return np.take_along_axis(hands, order, 1)
 
 
+def points_with_index(hand: Array) -> bool:
+    """Whether the index finger of this `HAND` reaches well past the other three."""
+    index, *others = shapes.length(hand["points"][_FINGERTIPS, :2] - hand["points"][0, :2])
+    return bool(index > _POINTING_RATIO * max(others))
+
+
 def features(hands: Array) -> Inputs:
     """From (n, 2) of `HAND`."""
     hands = signing_hand_first(hands)
@@ -41,6 +49,12 @@ def features(hands: Array) -> Inputs:
     described = np.zeros((*seen.shape, HAND_WIDTH), np.float32)
     described[seen] = _describe(hands[seen])
     return {"hands": described, "relation": (_relation(hands["points"]) * seen[:, 1:]).astype(np.float32)}
+
+
+def features_with_embeddings(hands: Array) -> Inputs:
+    """With the full hand network's pooled features too. They are 0 for a hand that only the small one saw."""
+    hands = signing_hand_first(hands)
+    return features(hands) | {"embeddings": hands["embedding"].astype(np.float32) * hands["by_full"][..., None]}
 
 
 def gaps(hands: Array) -> Array:

@@ -13,6 +13,7 @@ from signkiosk_train.recipes.recipe import BatchSampler, Examples
 
 _NO_SIGN_SHARE = 0.04
 _LENT = 0.12
+_MISTRACKED_PALMS = 0.2  # the root mean square change in the gaps between landmarks
 
 
 class Handshapes(BatchSampler):
@@ -23,16 +24,19 @@ class Handshapes(BatchSampler):
         self._copies = with_true_depth(np.stack(examples.observations))
         two = self._copies["presence"][:, 0, 1] > 0
         self._one_handed = (np.bincount(examples.targets, two) < 0.2 * np.bincount(examples.targets))[examples.targets]
+        self._mistracked = _mistracked(self._copies) & self._one_handed[:, None]
 
     def batch(self, chosen: Array, rng: np.random.Generator) -> tuple[Inputs, Array]:
         count, targets = len(chosen), self.examples.targets[chosen].copy()
         copy = rng.integers(self._copies.shape[1], size=count)
-        hands = self._copies[chosen, np.where(self._copies["presence"][chosen, copy, 0] > 0, copy, 0)]
+        copy = np.where(self._copies["presence"][chosen, copy, 0] > 0, copy, 0)
+        hands = self._copies[chosen, copy]
+        targets[self._mistracked[chosen, copy]] = self.examples.no_sign
 
         joined = self._one_handed[chosen] & (rng.random(count) < 0.25)
         hands[joined, 1] = self._idle_hands(hands[joined, 0], rng)
         mangled = rng.random(count) < _NO_SIGN_SHARE
-        targets[mangled] = self.examples.no_sign
+        targets[mangled], hands["by_full"][mangled] = self.examples.no_sign, False
 
         lengths, bends = finger_changes(rng, (count, 2), 0.06)
         bends[..., 2] *= rng.choice([1, 2, 4], (count, 2, 1))  # depth is what the tracker knows least well
@@ -47,7 +51,7 @@ class Handshapes(BatchSampler):
             hands[field] = with_other_fingers(hands[field], lengths, bends) @ turn[:, None]
         flipped = rng.random(count) < 0.5
         hands[flipped] = poses.mirrored(hands[flipped])
-        return poses.features(hands), targets
+        return poses.features_with_embeddings(hands), targets
 
     def soft_targets(self, outputs: int) -> Array:
         """Each sign lends a little to its look-alikes, so that where d is not allowed, a d is read as 1."""
@@ -72,3 +76,10 @@ class Handshapes(BatchSampler):
         idle["points"] = shape + (shapes.centre(signing["points"]) + away * size)[:, None]
         idle["world"] = idle["world"] @ turn
         return idle
+
+
+def _mistracked(copies: Array) -> Array:
+    """(samples, copies): where a harder copy's landmarks are far from the picture's own. They teach "no sign"."""
+    gaps = poses.gaps(poses.signing_hand_first(copies.reshape(-1, 2))[:, 0]).reshape(*copies.shape[:2], -1)
+    mistracked: Array = np.square(gaps - gaps[:, :1]).mean(-1) > _MISTRACKED_PALMS**2
+    return mistracked
