@@ -61,10 +61,26 @@ def test_any_frame_rate(model, rate):
 
 
 @pytest.mark.parametrize("pace", [0.6, 1.5])
-def test_a_double_letter_by_a_slide_or_a_bounce(model, pace):
-    bounce = [(0.15, pose("b", down=-0.6, turn=(0, -20, 0))), (0.15, pose("b")), (pace, pose("b"))]
-    assert read(model, moving(word("wall", pace))) == "wall"
-    assert read(model, moving(word("wab", pace) + bounce)) == "wabb"
+@pytest.mark.parametrize("last", "bl")
+def test_a_double_letter_by_a_slide_or_a_bounce(model, pace, last):
+    bounce = [(0.15, pose(last, down=-0.6, turn=(0, -20, 0))), (0.15, pose(last)), (pace, pose(last))]
+    assert read(model, moving(word(f"wa{last}{last}", pace))) == f"wa{last}{last}"
+    assert read(model, moving(word(f"wa{last}", pace) + bounce)) == f"wa{last}{last}"
+
+
+def test_scenery_that_only_passes_for_a_hand_spells_nothing(model):
+    frames = moving(word("wab", 0.6))
+    frames["hands"]["presence"][:, 0] = np.resize([0.86, 0.9, 0.93, 0.96], len(frames))
+    assert read(model, frames) is None
+    assert not labels(play(session_of(model), frames, nobody(4.5, frames["time"][-1])), "sign")
+
+
+def test_a_finger_that_passes_for_a_higher_and_busier_hand_is_not_read(model):
+    frames = moving(word("wa", 1))
+    frames["hands"][:, 1] = moving(word("lby" * 4, 0.2))["hands"][: len(frames), 0]
+    frames["hands"]["points"][:, 1] *= 0.5
+    frames["hands"]["presence"][:, 1], frames["identities"][:, 1] = np.resize([0.8, 0.96, 0.85], len(frames)), 1
+    assert read(model, frames) == "wa"
 
 
 def test_j_is_an_i_that_moves(model):
@@ -81,6 +97,7 @@ def test_z_is_traced(model):
 
     strokes = [(0.25, pointing(*corner)) for corner in ((0, 0), (-1.3, 0), (0, 1.1), (-1.3, 1.1), (-1.3, 1.1))]
     assert read(model, moving(word("a", 0.6) + strokes)) == "az"
+    assert read(model, moving(word("la", 0.35) + strokes)) == "laz"
 
 
 def test_twins_follow_the_step_or_else_the_rest_of_the_word(model):
@@ -203,5 +220,5 @@ def test_a_lexicon_needs_an_alphabet_that_is_tracked(shipped):
 
 def test_real_spelling_is_read(model, real_data):
     """These clips were trained on, so this only guards the path from a video to its text."""
-    for text in ("his", "test"):
+    for text in ("all", "his", "mail", "test", "year"):
         assert model.predict(real_data / f"spelling/slow/{text}.mp4").label == text

@@ -43,7 +43,7 @@ def test_a_visit_from_arrival_to_departure(letters, rate):
 def test_a_letter_is_doubled_by_a_slide_or_by_lowering_the_hand(letters):
     slide = [shifted(hand("l"), right) for right in range(0, 70, 10)]
     assert signs(play(letters.stream(), [(hand("l"), 0.6), slide, (slide[-1], 0.6)])) == ["l", "l"]
-    assert signs(play(letters.stream(), [(hand("l"), 0.6), (wall(), 0.8), (hand("l"), 0.6)])) == ["l", "l"]
+    assert signs(play(letters.stream(), [(hand("l"), 0.6), (wall(), 0.5), (hand("l"), 0.6)])) == ["l", "l"]
 
 
 def test_a_drifting_hand_is_one_letter_and_a_waving_one_is_none(letters):

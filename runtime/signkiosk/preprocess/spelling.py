@@ -28,6 +28,7 @@ _LONGEST_GAP_S = 0.26  # a hand that the tracker lost for no longer is interpola
 _CHOICE_REACH_S = 0.6  # to either side of a frame, in choosing between two hands
 _HEIGHT_COUNTS_TO = 2.0  # palm lengths above the other hand
 _FULL_ACTIVITY = 3.0  # palm lengths a second, of the fingertips about the palm
+_CLEAR_PRESENCE, _CLEAR_SHARE = 0.95, 1 / 3  # of its frames; scenery that passes for a hand is seldom so clear
 _PRESENCE_POWER = 12  # a finger that passes for a hand has a presence of about 0.9, and jitters as if it were busy
 _LARGEST_HAND_IN_FACES = 1.5  # a palm longer than this is much nearer than the face, which then says nothing of rest
 
@@ -53,8 +54,11 @@ def spelling_hand(records: Array) -> HandPath:
     first, last = records["time"][[0, -1]]
     times = first + np.arange(-MARGIN, round((last - first) * RATE) + 1 + MARGIN) / RATE
     points = records["hands"]["points"] * TRUE_DEPTH
-    identities = np.where(is_raised(records), records["identities"], -1)
-    frames, slots = _choose(records["time"], points, identities, records["hands"]["presence"])
+    identities, presence = np.where(is_raised(records), records["identities"], -1), records["hands"]["presence"]
+    for identity in set(identities.ravel().tolist()) - {-1}:
+        if (presence[identities == identity] > _CLEAR_PRESENCE).mean() < _CLEAR_SHARE:
+            identities[identities == identity] = -1
+    frames, slots = _choose(records["time"], points, identities, presence)
     if not len(frames):
         return HandPath(np.zeros((len(times), 21, 3), np.float32), np.zeros(len(times), bool))
     points, chosen = points[frames, slots], identities[frames, slots]

@@ -17,7 +17,7 @@ from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup, Retr
 from signkiosk.spelling.decoding import Decoder, Letter
 from signkiosk.tracking.records import FRAME
 
-_READ_EVERY_S, _READ_HOLD_EVERY_S = 0.09, 0.19
+_READ_EVERY_S, _READ_SELDOM_S = 0.09, 0.19  # seldom in a long hold, and while a hand spells nothing
 _WINDOW_S = 2.5  # what is read while the hand is up; all of a passage is read again when it ends
 _CONTEXT_S = 1.0  # at the start of the window, where a letter may be the rest of an older one
 _LOWERED_AFTER_S = 0.6
@@ -72,7 +72,7 @@ class SpellingReader(Reader):
 
     @property
     def active(self) -> bool:
-        return bool(self._latest) and self._time - self._latest[-1].end < _ONGOING_S + _READ_HOLD_EVERY_S
+        return bool(self._latest) and self._time - self._latest[-1].end < _ONGOING_S + _READ_SELDOM_S
 
     def guess(self) -> Prediction:
         return self._latest[-1].prediction if self.active else Prediction(None, 0.0)
@@ -80,8 +80,10 @@ class SpellingReader(Reader):
     def read(self, record: Any) -> Sequence[Candidate | Retraction]:
         self._time = float(record["time"])
         self._first_time = self._time if self._first_time is None else self._first_time
-        if spelling.is_raised(record).any():
+        if record["hands"]["presence"].any() and spelling.is_raised(record).any():
             self._raised = self._time
+        elif not len(self._records):
+            return []
         elif self._time - self._raised > _LOWERED_AFTER_S:
             rest = self.flush()
             self._records, self._latest = self._buffer[:0], []
@@ -124,9 +126,7 @@ class SpellingReader(Reader):
             return []
         logits = self._graphs.run(SPELLER, {"steps": spelling.features(path, counts)[None]})[0][0]
         first, last = records["time"][[0, -1]].tolist()
-        letters = self._decoder.letters(
-            logits, counts, spelling.palm_moves(path), first - spelling.MARGIN / spelling.RATE
-        )
+        letters = self._decoder.letters(logits, path, counts, first - spelling.MARGIN / spelling.RATE)
         # A pose that the hand already had in the first frame began no later than that.
         held_until = first + _ALREADY_HELD_S * (first == self._first_time)
         return [
@@ -150,7 +150,7 @@ class SpellingReader(Reader):
                 found.append(self._ask(letter))
         last = passage.shown[-1] if passage.shown else None
         holding = last and self._is_ongoing(last) and last.end - last.start > _ASK_AFTER_S
-        self._next_reading = self._time + (_READ_HOLD_EVERY_S if holding else _READ_EVERY_S)
+        self._next_reading = self._time + (_READ_SELDOM_S if holding or not self._latest else _READ_EVERY_S)
         return found
 
     def _revise_last(self, firm: list[Letter], before: list[Letter]) -> list[Retraction]:

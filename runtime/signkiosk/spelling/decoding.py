@@ -7,26 +7,27 @@ import numpy as np
 
 from signkiosk.arrays import Array
 from signkiosk.decision import Guess, Prediction
-from signkiosk.preprocess.spelling import RATE
+from signkiosk.preprocess.spelling import RATE, HandPath, palm_moves
 from signkiosk.scoring import softmax
 from signkiosk.spelling import path_rules
 from signkiosk.spelling.orthography import Orthography
 
 # In nats. They were chosen on the design signers that docs/spelling.md names.
-_LETTER_COST, _DIGIT_COST = 2.0, 3.5  # of beginning one; beside letters, a digit is the rarer
+_LETTER_COST, _DIGIT_COST = 2.6, 4.1  # of beginning one; beside letters, a digit is the rarer
 _BLANK_BIAS = 4.0  # the reader sees real hands less clearly than synthetic ones, and then leans to blank
 _IDLE_BIAS = 2.5
+_FLOOR = 1e-3  # of a probability, so that one step cannot rule a letter out
 _NUMBER_PRIOR, _MOST_FROM_A_TWIN = -4.0, 2.5  # for a word made only of twins, such as 2020 or vovo
 
 _PACE_REACH_S = 1.2
-_FULL_WEIGHT_PACE, _PACE_POWER = 4.5, 1.5  # at this many letters a second, each step is fresh evidence
+_FULL_WEIGHT_PACE, _PACE_POWER = 3.5, 2  # at this many letters a second, each step is fresh evidence
 _LEAST_WEIGHT = 0.05
-_HELD_S = 0.5
+_HELD_S = 0.7
 # The share of its probability that a row of evidence spreads over all labels, as the reader can be sure and wrong.
-_QUICK_DOUBT, _HELD_DOUBT = 0.02, 0.002
+_QUICK_DOUBT, _HELD_DOUBT = 0.02, 2e-7
 # Powers of the probabilities. The errors of quick steps are not independent, and a held letter is seen at leisure.
-_QUICK_POWER, _HELD_POWER = 0.7, 1.5
-_SKIPPED_DOUBT = 0.1  # that a quick letter is followed by one which left no trace
+_QUICK_POWER, _HELD_POWER = 0.75, 3
+_SKIPPED_DOUBT = 0.3  # that a quick letter is followed by one which left no trace
 _GUESSES = 5
 
 
@@ -65,17 +66,19 @@ class Decoder:
         has_letters = any(not label.isdecimal() for label in permitted)
         self._costs = np.append(np.where(digits & has_letters, _DIGIT_COST, _LETTER_COST), 0)
 
-    def letters(self, logits: Array, counts: Array, moves: Array, first_time: float) -> list[Letter]:
-        """From the reader's (steps, labels + 2) logits for condensed steps of these `counts` and `palm_moves`."""
+    def letters(self, logits: Array, hand: HandPath, counts: Array, first_time: float) -> list[Letter]:
+        """From the reader's (steps, labels + 2) logits for a condensed `hand`, whose steps have these `counts`."""
         own = softmax(logits[:, :-1].astype(float))
         merged = own @ self._merge
         spelling = (1 - np.tanh((logits[:, -1:] - _IDLE_BIAS) / 2)) / 2
-        weights = _weights(merged[:, :-1] * spelling, counts)
-        merged[:, -1] *= np.exp(-_BLANK_BIAS * np.sqrt(weights))
+        merged[:, -1] *= np.exp(-_BLANK_BIAS)
         merged *= spelling / merged.sum(1, keepdims=True)
         merged[:, -1:] += 1 - spelling
-        path = _best_path(np.log(merged + 1e-4) * weights[:, None], self._costs)
-        self._correct(path, 1 - own[:, -1], counts, moves)
+        if (merged[:, -1] > 0.5).all():
+            return []
+        weights = _weights(merged[:, :-1], counts)
+        path = _best_path(np.log(merged + _FLOOR) * weights[:, None], self._costs)
+        self._correct(path, 1 - own[:, -1], hand, counts)
         times = first_time + np.append(0, counts.cumsum()) / RATE
 
         runs = path_rules.runs(path)
@@ -93,14 +96,18 @@ class Decoder:
             letters[-1] = letters[-1]._replace(evidence=np.concatenate([letters[-1].evidence, *rows]))
         return letters
 
-    def _correct(self, path: Array, presence: Array, counts: Array, moves: Array) -> None:
+    def _correct(self, path: Array, presence: Array, hand: HandPath, counts: Array) -> None:
+        moves = palm_moves(hand)
         blank, traced = len(self._labels), [self._index[name] for name in "jz" if name in self._index]
         if self._index.keys() >= {"i", "j"}:
             path_rules.join_j(path, self._index["i"], self._index["j"], blank)
+        if "z" in self._index:
+            path_rules.join_z(path, counts, self._index["z"], blank)
         path_rules.drop_passing(path, counts, blank)
         path_rules.drop_waving(path, counts, moves, traced, blank)
-        path_rules.mark_doubles(path, presence, blank)
+        path_rules.mark_doubles(path, presence, traced, blank)
         path_rules.mark_slides(path, counts, moves, traced, blank)
+        path_rules.mark_absences(path, counts, hand.seen, blank)
 
     def _is_number(self, spelt: list[int], probabilities: list[Array]) -> bool:
         """Whether twins are digits here: the other signs are mostly digits or, if there are none, they look it."""

@@ -9,6 +9,7 @@ from signkiosk_train.spelling.keyframes import BLANK, IDLE
 layers, ops = keras.layers, keras.ops
 
 _WIDTH = 128
+_DROPOUT = 0.1
 _DILATIONS = (1, 2, 4, 8, 16, 1)
 # Of the loss at one step, beside CTC's loss for a row.
 _STEP_WEIGHT, _HANDSHAPE_WEIGHT, _IDLE_WEIGHT = 0.25, 0.06, 0.15
@@ -21,11 +22,11 @@ def speller(labels: int, steps: int) -> tuple[keras.Model, keras.Model]:
     In training it also names each step's handshape from that step alone, which teaches the first layers sooner.
     """
     inputs = {"steps": keras.Input((None, spelling.WIDTH), name="steps")}
-    x = _dense(_WIDTH, _dense(192, inputs["steps"]))
+    x = _dense(_WIDTH, _dense(192, layers.SpatialDropout1D(_DROPOUT)(inputs["steps"])))
     handshapes = layers.Dense(labels)(x)
     for dilation in _DILATIONS:
-        x = x + _dense(_WIDTH, _with_neighbours(x, dilation))
-    logits = layers.Dense(labels + 2, name="logits")(layers.SpatialDropout1D(0.1)(x))
+        x = x + _dense(_WIDTH, _with_neighbours(layers.SpatialDropout1D(_DROPOUT)(x), dilation))
+    logits = layers.Dense(labels + 2, name="logits")(layers.SpatialDropout1D(_DROPOUT)(x))
     trainer = keras.Model(inputs, layers.Concatenate()([handshapes, logits]))
     optimizer = keras.optimizers.AdamW(warm_cosine(4e-3, steps), weight_decay=0.1, global_clipnorm=20)
     trainer.compile(optimizer, _loss, jit_compile=True)

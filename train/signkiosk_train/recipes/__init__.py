@@ -64,7 +64,7 @@ RECIPES = {
             augment_picture=augmented_copies,
             uncalibrated=Calibration(temperature=0.7, predict=0.15),
             invents_no_sign=True,
-            speller_epochs=16,
+            speller_epochs=11,
         ),
         Recipe(
             "words",

@@ -15,6 +15,7 @@ NO_LABEL = -1
 
 _ASL_FINGERS = {"b": [1, 2, 3, 4], "i": [4], "l": [1], "s": [], "u": [1, 2], "w": [1, 2, 3]}
 _POOL = 2048
+_FLUENT_WEIGHT = 6  # of a fluent handshape against a still, in making fluent spelling
 _OPEN_PERCENTILE = 97
 
 
@@ -26,6 +27,8 @@ class Handshape(NamedTuple):
     label: int
     source: str
     """Its signer. The many pictures of one source count for less each."""
+    fluent: bool = False
+    """Whether it is from quick spelling, where letters are not made as the charts show them."""
 
 
 class Alphabet:
@@ -37,11 +40,8 @@ class Alphabet:
         self._targets = np.array([shape.label for shape in handshapes])
         counts = Counter((shape.label, shape.source) for shape in handshapes)
         weights = np.array([counts[shape.label, shape.source] ** -0.8 for shape in handshapes])
-        self._pools = np.zeros((len(labels) + 1, _POOL), int)
-        for label in np.unique(self._targets):
-            own = np.flatnonzero(self._targets == label)
-            shares = weights[own].cumsum() / weights[own].sum()
-            self._pools[label] = own[np.searchsorted(shares, (np.arange(_POOL) + 0.5) / _POOL)]
+        self._pools = self._pooled(weights)
+        self._fluent_pools = self._pooled(weights * [_FLUENT_WEIGHT if shape.fluent else 1 for shape in handshapes])
         self._typical = np.median(self._poses[self._pools[:, ::8]], 1)
         self._known = [int(label) for label in np.unique(self._targets) if label != NO_LABEL]
         self.digits = [label for label in self._known if self.labels[label].isdigit()]
@@ -53,6 +53,15 @@ class Alphabet:
         self.is_asl = all(self._raised(name) == fingers for name, fingers in _ASL_FINGERS.items())
         self.j, self.z = (self.index.get(name) if self.is_asl else None for name in "jz")
         """The labels that are traced in the air. In another alphabet they may be still."""
+
+    def _pooled(self, weights: Array) -> Array:
+        """(labels + 1, _POOL): for each label, the indices of its handshapes, as often as their weights say."""
+        pools = np.zeros((len(self.labels) + 1, _POOL), int)
+        for label in np.unique(self._targets):
+            own = np.flatnonzero(self._targets == label)
+            shares = weights[own].cumsum() / weights[own].sum()
+            pools[label] = own[np.searchsorted(shares, (np.arange(_POOL) + 0.5) / _POOL)]
+        return pools
 
     def _raised(self, name: str) -> list[int] | None:
         """The fingers that this label's stills hold straight, from 1 for the index finger."""
@@ -66,10 +75,10 @@ class Alphabet:
         apart = np.square(self._typical[self._known] - self._typical[label])[:, poses.BONES].sum(1)
         return self._known[int(rng.choice(np.argsort(apart)[:4]))]
 
-    def draw(self, labels: Array, rng: np.random.Generator) -> Array:
+    def draw(self, labels: Array, rng: np.random.Generator, *, fluent: bool = False) -> Array:
         """(n, poses.WIDTH): for each label a still, often with some fingers of another, and less oddly turned."""
-        count = len(labels)
-        first, second = self._poses[self._pools[labels, rng.integers(_POOL, size=(2, count))]]
+        count, pools = len(labels), self._fluent_pools if fluent else self._pools
+        first, second = self._poses[pools[labels, rng.integers(_POOL, size=(2, count))]]
         shares = rng.random((count, poses.FINGERS)) * (rng.random((count, 1)) < 0.5)
         drawn: Array = first + (second - first) * poses.by_finger(shares, 0)
         drawn[:, poses.TURN] += (self._typical[labels] - drawn)[:, poses.TURN] * rng.random((count, 1))

@@ -35,9 +35,9 @@ VARIANTS = {
     ],
     "d": [Variant((0.1, 0.3), "ddoss"), Variant((0.1, 0.2), "dlooo", twist=(0, 1.4))],
     "e": [Variant((0.1, 0.35), "oeeee", (1, 2, 3, 4), (0, 0.6)), Variant((0, 0.25), "eeess", (1, 2), (0, 0.5))],
-    "g": [Variant((0.15, 0.5), "glsss", (1,), (0.4, 1.3), (0, 0.2), pitch=(0, 1.1), twist=(0.7, 1.7))],
+    "g": [Variant((0.25, 0.5), "glsss", (1,), (0.4, 1.3), (0, 0.35), pitch=(0, 1.1), twist=(0.7, 1.7))],
     "h": [Variant((0.2, 0.5), "uuuuu", (1, 2), (0, 1), pitch=(0.6, 1.5), twist=(0.7, 1.7))],
-    "k": [Variant((0.2, 0.4), "kkkkk", (2,), (0.3, 1), pitch=(-0.2, 0.1))],
+    "k": [Variant((0.2, 0.4), "kkkkk", (2,), (0.3, 1.4), pitch=(-0.2, 0.3), twist=(-0.2, 1.2))],
     # Older charts hang the fingers of m and n from a bent wrist.
     "m": [
         Variant((0.1, 0.5), "mbbbm", (1, 2, 3), (0.6, 1.4), (0, 0.6)),
@@ -52,7 +52,7 @@ VARIANTS = {
         Variant((0.05, 0.25), "obbbb", (1, 2, 3, 4), (0.8, 1.2), (0.3, 0.7)),
         Variant((0, 0.15), "oooss"),
     ],
-    "p": [Variant((0.4, 0.75), "kkkkk", (2,), (0.3, 1.2), pitch=(0.35, 1.7), twist=(-0.3, 0.9))],
+    "p": [Variant((0.4, 0.75), "kkkkk", (2,), (0.3, 1.2), pitch=(0.45, 2.2), twist=(-0.3, 1.3))],
     "t": [Variant((0.1, 0.35), "txsss", (1,), (0.2, 0.9))],
     # A finger that points at the camera is tracked as a bent one.
     "z": [Variant((0.6, 0.6), "zlsss", (1,), (0, 0.8), (0, 0.5))],
@@ -61,7 +61,8 @@ VARIANTS = {
 
 def draw(alphabet: Alphabet, text: list[int], fluent: bool, rng: np.random.Generator) -> Array:
     """(letters, poses.WIDTH). j starts as i."""
-    letters = alphabet.draw(np.array([alphabet.index["i"] if label == alphabet.j else label for label in text]), rng)
+    starts = np.array([alphabet.index["i"] if label == alphabet.j else label for label in text])
+    letters = alphabet.draw(starts, rng, fluent=fluent)
     for place, label in enumerate(text):
         chance = rng.random()
         for variant in VARIANTS.get(alphabet.labels[label], []):

@@ -23,8 +23,9 @@ BATCHES = 150
 
 # How many utterances an epoch has of each kind. Each is used about six times, from another viewpoint each time.
 _QUICK, _SLOW, _FIDGETS = 650, 300, 50
-_REAL_WORDS, _REAL_LETTERS, _REAL_TRACED, _REAL_SILENCES = 170, 50, 12, 45
+_REAL_WORDS, _REAL_LETTERS, _REAL_TRACED, _REAL_SILENCES = 240, 70, 12, 45
 _MOST_REPEATS = 2  # of a real clip in an epoch
+_SLOWEST_WORD_S = 0.9  # a slower one gives only its handshapes, as CTC would teach the reader blanks for its holds
 _WRONG_HAND_SHARE = 0.03
 _SHORTEST_ROOM = 12  # steps
 
@@ -35,6 +36,11 @@ class Clip(NamedTuple):
     path: HandPath
     text: list[int]
     source: str
+
+    @property
+    def pace(self) -> float:
+        """Seconds for each letter, with the time of one more for the rise and the fall."""
+        return float(self.path.seen.sum() / RATE / (len(self.text) + 1))
 
 
 class Batch(NamedTuple):
@@ -59,12 +65,13 @@ def epoch(alphabet: Alphabet, clips: Sequence[Clip], rng: np.random.Generator) -
     quick = [synthesis.spell(alphabet, synthesis.QUICK, rng) for _ in range(_QUICK)]
     slow = [synthesis.spell(alphabet, synthesis.SLOW, rng)._replace(text=[]) for _ in range(_SLOW)]
     made = [_tracked(said, rng) for said in quick + slow + [synthesis.fidget(alphabet, rng) for _ in range(_FIDGETS)]]
-    kinds = [[clip for clip in clips if min(len(clip.text), 2) == letters] for letters in range(3)]
+    kinds = [[clip for clip in clips if len(clip.text) == letters] for letters in (0, 1)]
+    kinds.append([clip for clip in clips if len(clip.text) > 1 and clip.pace < _SLOWEST_WORD_S])
     kinds.append([clip for clip in clips if clip.text in ([alphabet.j], [alphabet.z])])
     for kind, count in zip(kinds, (_REAL_SILENCES, _REAL_LETTERS, _REAL_WORDS, _REAL_TRACED), strict=True):
         if kind:
             chosen = rng.integers(len(kind), size=min(count, _MOST_REPEATS * len(kind)))
-            made += [_retimed(kind[index], rng) for index in chosen]
+            made += [_tracked(_retimed(kind[index], rng), rng) for index in chosen]
     pool = [said for said in map(_condensed, made) if len(said.counts) >= 2 * len(said.text)]
     pool.sort(key=lambda said: len(said.counts))
     for _ in range(BATCHES):
@@ -110,7 +117,7 @@ def _filmed(points: Array, rng: np.random.Generator) -> Array:
     """By another hand, and from another side."""
     lengths, bends = finger_changes(rng, (1,), 0.06)
     spread = 0.8 if rng.random() < 0.7 else 1.6
-    turn = viewpoints(rng, 1, (14 * spread, 20 * spread, 11 * spread), 0.07)[0]
+    turn = viewpoints(rng, 1, (14 * spread, 20 * spread, 14 * spread), 0.07)[0]
     turn[:, 0] *= rng.lognormal(0, 0.3 if rng.random() < 0.1 else 0.04)  # a picture of the wrong shape
     wrist = points[:, :1]
     filmed: Array = (with_other_fingers(points, lengths, bends) - wrist) @ turn + wrist * (1, 1, 0)
@@ -124,11 +131,11 @@ def _tracked(said: Utterance, rng: np.random.Generator) -> Utterance:
     noise *= np.exp(rng.uniform(np.log(0.008), np.log(0.11))) * np.array([1, 1, 2], np.float32)
     noise[rng.random(steps) < rng.choice([0, 0.02, 0.06])] *= 4
     points = with_other_fingers(said.points, np.ones(1, np.float32), noise * np.tile([0.3, 1, 1, 1], 5)[:, None])
-    points[..., :2] += rng.normal(0, rng.uniform(0, 0.025), (steps, 1, 2))
-    if rng.random() < 0.35 and len(kept := np.flatnonzero(rng.random(steps) < rng.uniform(0.6, 0.9))) > 1:
+    points[..., :2] += rng.normal(0, rng.uniform(0, 0.025) * shapes.size(points[0]), (steps, 1, 2))
+    if rng.random() < 0.35 and len(kept := np.flatnonzero(seen & (rng.random(steps) < rng.uniform(0.6, 0.9)))) > 1:
         points = spelling.resampled(kept / RATE, points[kept], np.arange(steps) / RATE).points
     later = said.shown[12:]
     if len(held := np.flatnonzero((said.shown[: len(later)] == later) & (later >= 0))) and rng.random() < 0.2:
         start = rng.choice(held) + 3
-        seen[start : start + rng.integers(3, 10)] = False
+        seen[start : start + rng.integers(3, 9)] = False
     return said._replace(points=points, seen=seen)

@@ -67,4 +67,4 @@ def _read(network: keras.Model, decoder: Decoder, clip: batches.Clip) -> str:
     path, counts = spelling.condensed(clip.path)
     steps = np.pad(spelling.features(path, counts), ((0, -len(counts) % _PADDED_TO), (0, 0)))
     logits = network.predict_on_batch({"steps": steps[None]})[0, : len(counts)]
-    return "".join(letter.label for letter in decoder.letters(logits, counts, spelling.palm_moves(path), 0))
+    return "".join(letter.label for letter in decoder.letters(logits, path, counts, 0))

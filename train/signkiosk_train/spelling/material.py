@@ -11,6 +11,7 @@ from signkiosk.spelling.orthography import Orthography
 from signkiosk.tracking import shapes
 from signkiosk_train.spelling.alphabet import NO_LABEL, Alphabet, Handshape
 from signkiosk_train.spelling.batches import Clip
+from signkiosk_train.spelling.synthesis import FLUENT_S
 from signkiosk_train.survey import Item
 
 _NEIGHBOURS = 5
@@ -63,16 +64,17 @@ def alphabet_of(labels: Sequence[str], stills: Sequence[Handshape], clips: Seque
 
 
 def _letters_in(clip: Clip, stills: dict[int, Array]) -> list[Handshape]:
-    """For each letter in turn, the step that is nearest to its stills, and the steps on either side."""
+    """For each letter in turn, the step that is nearest to its stills. A slow one gives its neighbours too."""
     points = clip.path.points[clip.path.seen]
     described = _described(points)
     totals = np.stack([_distances(described, stills[label]) for label in clip.text])
     for letter in range(1, len(totals)):
         totals[letter] += np.append(np.inf, np.minimum.accumulate(totals[letter - 1])[:-1])
-    found, end = [], len(points)
+    found, end, fluent = [], len(points), len(clip.text) > 1 and clip.pace < FLUENT_S
     for letter in reversed(range(len(totals))):
         end = int(totals[letter, :end].argmin())
-        found += [Handshape(step, clip.text[letter], clip.source) for step in points[max(end - 1, 0) : end + 2]]
+        steps = points[end : end + 1] if fluent else points[max(end - 1, 0) : end + 2]
+        found += [Handshape(step, clip.text[letter], clip.source, fluent) for step in steps]
     return found
 
 

@@ -11,8 +11,8 @@ from signkiosk_train.spelling.alphabet import Alphabet
 from signkiosk_train.spelling.keyframes import BLANK, IDLE, Key, Utterance, animate
 from signkiosk_train.spelling.poses import PITCH, ROLL, TURN, TWIST, ZOOM, X, Y
 
-_FLUENT_S = 0.45
-QUICK, SLOW = (0.1, _FLUENT_S), (_FLUENT_S, 3.4)
+FLUENT_S = 0.45
+QUICK, SLOW = (0.1, FLUENT_S), (FLUENT_S, 3.4)
 """Ranges of pace, in seconds for each letter."""
 
 _LONGEST_S = 4.2  # of a text of more than one letter
@@ -56,7 +56,7 @@ class _Hand:
 
     def __init__(self, alphabet: Alphabet, pace: float, rng: np.random.Generator) -> None:
         self._alphabet, self._pace, self._rng = alphabet, pace, rng
-        self._fluent = pace < _FLUENT_S
+        self._fluent = pace < FLUENT_S
         self._keys: list[Key] = []
         self._change = min(pace * rng.uniform(0.5, 0.95), rng.uniform(0.05, 0.8))
 
@@ -107,7 +107,10 @@ class _Hand:
     def _letters(self, text: list[int]) -> Array:
         """(letters, poses.WIDTH) as one signer might make them."""
         rng, alphabet, count = self._rng, self._alphabet, len(text)
-        letters = asl.draw(alphabet, text, self._fluent, rng) if alphabet.is_asl else alphabet.draw(np.array(text), rng)
+        if alphabet.is_asl:
+            letters = asl.draw(alphabet, text, self._fluent, rng)
+        else:
+            letters = alphabet.draw(np.array(text), rng, fluent=self._fluent)
         bend = rng.normal(0, 0.1, (1, 1, 3)) + rng.normal(0, 0.1, (count, 1, 3)) + rng.normal(0, 0.06, (count, 5, 3))
         letters = poses.flexed(letters, bend * [1.4, 0.8, 0.6])
         if self._fluent:
@@ -190,10 +193,8 @@ class _Hand:
         dip[[PITCH, TWIST, ROLL, Y]] += rng.uniform(0.3, 2), twist * rng.uniform(0.05, 0.6), rng.normal(-0.3, 0.5), wide
         hook[[PITCH, TWIST, ROLL]] += rng.uniform(-0.2, 1), twist, rng.normal(0.5, 0.55)
         hook[[X, Y]] += wide * rng.normal((0.7, 0.6), 0.4)
-        for turned in (dip, hook):  # the tracker often loses a little finger that is hidden or points at it
-            if rng.random() < 0.4:
-                other = self._alphabet.draw(rng.choice(self._alphabet.letters, 1), rng)[0]
-                turned[poses.BONES] += (other - turned)[poses.BONES] * rng.uniform(0.2, 0.8)
+        for turned in (dip, hook):
+            self._mistake(turned, 0.4)
         self._key(stroke / 2, dip, label, continues=True)
         self._key(stroke / 2, hook, label, continues=True)
         self._hold(hold * rng.uniform(0, 0.7))
@@ -211,8 +212,15 @@ class _Hand:
             there, way = pose.copy(), corner * (wide, tall)
             there[[X, Y]] += way * (1 - 0.8 * by_wrist)
             there[[ROLL, PITCH]] += way * by_wrist * 0.4
+            self._mistake(there, 0.4 * (pose[PITCH] > 0.5))
             self._key(stroke * rng.uniform(0.75, 1.3), there, label, continues=True)
-        self._hold(hold * rng.uniform(0, 0.7))
+        self._hold(hold * rng.uniform(0, 0.9))
+
+    def _mistake(self, pose: Array, chance: float) -> None:
+        """The tracker often loses a finger that is hidden or points at it, and gives part of another handshape."""
+        if (rng := self._rng).random() < chance:
+            other = self._alphabet.draw(rng.choice(self._alphabet.letters, 1), rng)[0]
+            pose[poses.BONES] += (other - pose)[poses.BONES] * rng.uniform(0.2, 0.9)
 
     def _lowered(self, pose: Array) -> tuple[Array, Array]:
         """Where a hand is at rest or leaves the picture, and where it is halfway from there to `pose`."""
