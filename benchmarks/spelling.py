@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 import signkiosk
-from benchmarks import wlasl_spelling
+from benchmarks import digit_strings, wlasl_spelling
 from benchmarks.common import save, tally
 from benchmarks.letters import asl_run
 from signkiosk.arrays import Array
@@ -181,6 +181,7 @@ def main() -> None:
         "spelling",
         {
             "scores": [*scores, tally(silent, "silent on signs of WLASL's test split")],
+            "digits": digit_strings.scores(asl_run()),
             "signers": [letters_right(pairs, name) for name, pairs in sorted(by_signer.items())],
             "streams": stream_scores(found),
             "10,000 entries": match_times(words, glosses, rng),
