@@ -36,20 +36,23 @@ if TYPE_CHECKING:
 
 FOLDER = RUNS / "dictionary"
 FOLDS = [f"fold-{number}" for number in range(1, 6)]
-STEPS = {"landmarks": 3200, "open-set": 900, "final": 1700} | dict.fromkeys(FOLDS, 600)
+STEPS = {"landmarks": 2800, "open-set": 1000, "final": 2000} | dict.fromkeys(FOLDS, 600)
 STARTS = {"open-set": "landmarks", "final": "open-set"}
+VIDEO_WEIGHTS = dict.fromkeys(STEPS, 3) | dict.fromkeys(FOLDS, 8)
+"""How much more often a take of `wlasl100` is drawn. A fold's short training goes mostly to those glosses."""
 SPOTTER_EPOCHS = 6
 
 
 def train(name: str) -> None:
     """Write the encoder's weights and directions, in the precision in which they ship."""
     from signkiosk_train.acceleration import device_name
-    from signkiosk_train.dictionary.fitting import fit_encoder
+    from signkiosk_train.dictionary.fitting import Labelled, fit_encoder
 
     clips, start = wlasl.training_clips(name), as_encoder(STARTS[name]) if name in STARTS else None
-    takes, glosses = zip(*((take, clip.gloss) for clip in clips for take in clip.takes), strict=True)
+    drawn = {"wlasl100": VIDEO_WEIGHTS[name], "wlasl2000": 1}
+    examples = [Labelled(take, clip.gloss, clip.origin, drawn[clip.origin]) for clip in clips for take in clip.takes]
     started = time.process_time()
-    weights, directions, names = fit_encoder(takes, glosses, STEPS[name], start, seed=list(STEPS).index(name))
+    weights, directions, names = fit_encoder(examples, STEPS[name], start, seed=list(STEPS).index(name))
     record = {"steps": STEPS[name], "CPU seconds": round(time.process_time() - started), "device": device_name()}
     record |= {"clips": Counter(clip.origin for clip in clips), "parameters": sum(map(np.size, [*weights, directions]))}
     weights = [one.astype(np.float16) if one.ndim > 1 else one for one in weights]
@@ -83,6 +86,7 @@ def spotter_graph() -> bytes:
 
         clips = wlasl.training_clips("open-set")
         takes, signers = zip(*((take, clip.signer) for clip in clips for take in clip.takes), strict=True)
+        FOLDER.mkdir(parents=True, exist_ok=True)
         path.write_bytes(to_graph(fit_spotter(takes, signers, SPOTTER_EPOCHS)))
     return path.read_bytes()
 

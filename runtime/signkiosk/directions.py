@@ -11,11 +11,11 @@ from signkiosk.decision import Decider, Guess, Prediction
 from signkiosk.manifest import Calibration, Manifest
 from signkiosk.scoring import softmax
 
-TWIN_COSINE = 0.75
+TWIN_COSINE = 0.85
 """Two directions that are this close stand for one sign, as those of most glosses that share a video in WLASL are."""
 
 _CONFUSABLE_COSINE = 0.58
-_MENU_ODDS = 0.4  # that a sign is one of the menu's, against all others together
+_MENU_ODDS = 0.25  # that a sign is one of the menu's, against all others together
 
 
 class MenuDecider(Decider):

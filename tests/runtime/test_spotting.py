@@ -80,3 +80,23 @@ def test_the_spotter_s_features_ignore_a_mirror_and_the_order_of_the_hands():
     assert features.shape == (9, 2, spotting.WIDTH)
     mirrored = spotting.features(times, points[:, ::-1] * shapes.MIRROR, seen[:, ::-1])
     np.testing.assert_allclose(mirrored[:, ::-1], features, atol=1e-4)
+
+
+def test_a_hand_that_the_tracker_doubts_must_make_a_clear_sign(words, strokes):
+    named = {1.0: [], 0.93: [], 0.9: []}
+    for presence, signs_named in named.items():
+        for stroke in strokes.values():
+            records = timed(resting_records(0, 0.5), stroke, resting_records(0, 1))
+            records["hands"]["presence"] *= presence
+            signs_named += [sign.prediction.confidence for sign in read(words, records) if sign.label]
+    assert named[0.93] == pytest.approx([confidence for confidence in named[1.0] if confidence >= 0.75], abs=0.05)
+    assert named[0.93]
+    assert not named[0.9]
+
+
+def test_hands_that_move_apart_are_not_held():
+    points = np.zeros((12, 2, 21, 3))
+    points[..., 0] = np.outer(0.2 + 0.1 * np.arange(12), (-1, 1))[..., None]
+    seen = np.ones((12, 2), bool)
+    assert not spotting.held(points, seen).any()
+    assert spotting.held(points[[0] * 12], seen)[-1]

@@ -9,7 +9,7 @@ from signkiosk.modelfile import HEAD, SPOTTER, read_model
 from signkiosk.preprocess import movements, signs
 from signkiosk.tracking import shapes
 from signkiosk_train.dictionary import joined
-from signkiosk_train.dictionary.fitting import fit_encoder
+from signkiosk_train.dictionary.fitting import Labelled, fit_encoder
 from signkiosk_train.dictionary.landmark_set import LandmarkClip
 from signkiosk_train.dictionary.takes import Take, TakePool
 from signkiosk_train.networks.encoder import encoder
@@ -81,11 +81,12 @@ def test_joined_strokes_never_touch(fluent_share):
 def test_the_encoder_learns():
     made = {"b": (1, 0), "l": (0, 1), "y": (1, 1)}
     records = [clip(letter, swing).records() for letter, swing in made.items()]
-    weights, directions, names = fit_encoder([Take.of(one) for one in records], list(made), 14)
+    examples = list(map(Labelled, map(Take.of, records), made))
+    weights, directions, names = fit_encoder(examples, 14)
     network = encoder()
     network.set_weights(weights)
     vectors = [np.mean(network(signs.encode(one)), 0) for one in records]
-    assert names[(directions[: len(made)] @ np.transpose(vectors)).argmax(0)].tolist() == list(made)
+    assert names[names != ""][(directions[names != ""] @ np.transpose(vectors)).argmax(0)].tolist() == list(made)
 
 
 def test_train_from_a_file_keeps_its_spotter_and_its_terms(words, clips, tmp_path):

@@ -46,7 +46,7 @@ def features(times: Array, points: Array, seen: Array) -> Array:
 
 def held(points: Array, seen: Array) -> Array:
     """(frames,): whether the hands have kept still for a while. The spotter was trained on short holds only."""
-    tips = (points[..., _TIPS, :2] * seen[..., None, None]).sum(1).reshape(len(seen), -1)
+    tips = np.abs(points[..., _TIPS, :2] * seen[..., None, None]).sum(1).reshape(len(seen), -1)
     still = np.zeros(len(seen), bool)
     if len(seen) >= _STILL_FRAMES:
         still[_STILL_FRAMES - 1 :] = np.ptp(sliding_window_view(tips, _STILL_FRAMES, 0), axis=-1).max(1) < _STILL

@@ -16,8 +16,11 @@ from signkiosk.tracking.records import FRAME
 
 _INSIDE = 0.45  # the spotter's probability over which a frame lies in a stroke
 _DIP = 0.85  # and under which one stroke may be two
+_SURE_PEAK = 0.95  # a stroke that never reaches this is mostly a hand that takes up a pose and waits
+_SURE_THROUGHOUT = 0.94  # the median presence of a hand; what passes for one in scenery stays under it
+_CLEAR_SIGN = 0.75  # a confidence
 _SHORTEST_FRAMES = 4
-_MARGIN_FRAMES = 2  # on each side of a stroke, which the head reads too
+_MARGIN_FRAMES = 3  # on each side of a stroke, which the head reads too
 _ENDED_AFTER_S = 0.2
 _RESUMES_WITHIN_S = 0.5  # what was not understood may be the first part of a sign
 _FOLLOWS_WITHIN_S = 1.2  # what starts this soon after a sign, with the hands still up, may be its repeat or its tail
@@ -140,11 +143,20 @@ class SpottedSignReader(Reader):
     def _reading(self, stroke: Stroke) -> Candidate:
         start, end = self._records["time"][list(stroke)].tolist()
         if (start, end) not in self._readings:
-            records = self._records[max(stroke.first - _MARGIN_FRAMES, 0) : stroke.last + 1 + _MARGIN_FRAMES]
-            head, sure = self.setup.head, (records["hands"]["presence"] > SURE_HAND).any()
-            prediction = head.decide(head.confidences(records) if sure else None, head.thresholds.stream, CHOICES)
-            self._readings[start, end] = Candidate(prediction, start, end)
+            self._readings[start, end] = Candidate(self._predict(stroke), start, end)
         return self._readings[start, end]
+
+    def _predict(self, stroke: Stroke) -> Prediction:
+        """Where the tracker doubts the hand, or the spotter the stroke, only a clear sign counts."""
+        head, within = self.setup.head, slice(stroke.first, stroke.last + 1)
+        records = self._records[max(stroke.first - _MARGIN_FRAMES, 0) : stroke.last + 1 + _MARGIN_FRAMES]
+        presence = self._records[within]["hands"]["presence"].max(1)
+        if presence.max() <= SURE_HAND:
+            return Prediction(None, 0.0)
+        sure_of_hand, sure_of_stroke = np.median(presence) > _SURE_THROUGHOUT, self._inside[within].max() > _SURE_PEAK
+        threshold = max(head.thresholds.stream, 0 if sure_of_hand and sure_of_stroke else _CLEAR_SIGN)
+        prediction = head.decide(head.confidences(records), threshold, CHOICES)
+        return prediction if prediction.label or sure_of_stroke else Prediction(None, 0.0)
 
     def _is_tail(self, sign: Candidate) -> bool:
         """What follows a sign before the hands drop is mostly its repeat, or the way down."""

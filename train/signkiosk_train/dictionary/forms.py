@@ -7,6 +7,7 @@ from signkiosk.directions import forms, unit
 
 _SAME_FORM_COSINE = 0.65  # higher than in teaching, as training has drawn a gloss's takes together
 _TAKES_WEIGHT = 2  # against the learnt direction
+_USUAL_TAKES, _COMMON_GLOSS_PENALTY = 4, 0.03  # a gloss with more takes has more forms, which draw in other signs
 
 
 def by_form(directions: Array, names: Array, vectors: Array, glosses: Array) -> tuple[Array, Array]:
@@ -15,5 +16,6 @@ def by_form(directions: Array, names: Array, vectors: Array, glosses: Array) -> 
     for direction, name in zip(directions, names, strict=True):
         theirs = vectors[glosses == name]
         leaning = _TAKES_WEIGHT * forms(theirs, _SAME_FORM_COSINE) if len(theirs) else np.zeros((1, 1))
-        rows.append(np.linalg.norm(direction) * unit(unit(direction) + leaning))
+        length = np.linalg.norm(direction) * ((len(theirs) or _USUAL_TAKES) / _USUAL_TAKES) ** -_COMMON_GLOSS_PENALTY
+        rows.append(length * unit(unit(direction) + leaning))
     return np.concatenate(rows), names.repeat(list(map(len, rows)))

@@ -17,9 +17,12 @@ from signkiosk_train.dictionary.takes import Take
 RATE = 12.5
 _SIGNS_IN_A_STREAM = 8
 _FLUENT_SHARE = 0.55  # of joins: those where the hands go from one stroke straight to the next
+_HESITANT_SHARE = 0.3  # of those: the hands stop on either side of the way, and the tracker may lose them on it
 _TRANSITION_SPEED = (2.0, 5.0)  # widths of the face a second
 _LOST_FRAME_SHARE = 0.03
 _JITTER = 0.012  # widths of the face
+_GLITCH_SHARE, _GLITCH = 0.04, 0.08  # of a hand's frames, whose landmarks are off by about this many widths of the face
+_FALSE_HAND_SHARE = 0.25  # of streams: something that keeps still passes for a hand while one is missing
 
 
 class Frames(NamedTuple):
@@ -39,11 +42,16 @@ class Frames(NamedTuple):
 def join(takes: Sequence[Take], rng: np.random.Generator, fluent_share: float = _FLUENT_SHARE) -> list[Frames]:
     """One part of a stream for each take, with what leads into it."""
     fluent = np.r_[False, rng.random(len(takes) - 1) < fluent_share, False]
+    hesitant = fluent & (rng.random(len(fluent)) < _HESITANT_SHARE)
     parts: list[Frames] = []
-    for take, fluent_in, fluent_out in zip(takes, fluent, fluent[1:], strict=False):
-        sign = _cut(take, fluent_in, fluent_out, rng)
-        before = [_transition(parts[-1], sign, rng)] if fluent_in else []
-        waits = rng.integers(1, 12, 2) * (rng.random(2) < np.where([fluent_in, fluent_out], (0.1, 0.3), 0.4))
+    for index, take in enumerate(takes):
+        ends = slice(index, index + 2)
+        sign = _cut(take, fluent[index], fluent[index + 1], rng)
+        before = [_transition(parts[-1], sign, rng)] if fluent[index] else []
+        if hesitant[index] and rng.random() < 0.6:
+            before = [_jump(before[0], rng)]
+        waiting = hesitant[ends] | (rng.random(2) < np.where(fluent[ends], (0.03, 0.2), 0.4))
+        waits = rng.integers(2, 13, 2) * waiting
         parts.append(concatenate([*before, sign.held(0, waits[0]), sign, sign.held(-1, waits[1])]))
     return parts
 
@@ -62,11 +70,21 @@ def streams(takes: Sequence[Take], signers: Sequence[str], rng: np.random.Genera
         for first in range(0, len(theirs), _SIGNS_IN_A_STREAM):
             points, present, inside = concatenate(join(theirs[first : first + _SIGNS_IN_A_STREAM], rng))
             points = points * rng.lognormal(0, 0.12) + rng.normal(0, (0.15, 0.15, 0))
-            points += rng.normal(0, _JITTER * rng.random(), points.shape)
-            lost = rng.random(present.shape) < _LOST_FRAME_SHARE * rng.random()
-            lost |= points[..., 9, 1] > rng.uniform(2.2, 4)  # out of the picture
-            points = (points / (1, 1, DEPTH_SCALE)).astype(np.float32)
-            yield spotting.features(np.arange(len(inside)) / RATE, points, (present > 0.5) & ~lost), inside
+            points, seen = _as_tracked(points, present > 0.5, rng)
+            yield spotting.features(np.arange(len(inside)) / RATE, points, seen), inside
+
+
+def _as_tracked(points: Array, seen: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """With a tracker's depth, jitter, glitches, lapses and false hands."""
+    seen = seen & (points[..., 9, 1] < rng.uniform(2.2, 4))  # in the picture
+    if rng.random() < _FALSE_HAND_SHARE:
+        side, hand = rng.integers(2), points[rng.integers(len(points)), 0]
+        points[~seen[:, side], side] = hand - shapes.centre(hand) + rng.normal((0, 2, 0), (0.7, 0.6, 0))
+        seen[:, side] |= np.sin(rng.normal(0, 0.3, len(seen)).cumsum()) > 0
+    glitches = rng.random(seen.shape) < 2 * _GLITCH_SHARE * rng.random()
+    spread = np.where(glitches, _GLITCH, _JITTER) * rng.random()
+    points = (points + spread[..., None, None] * rng.standard_normal(points.shape, np.float32)) / (1, 1, DEPTH_SCALE)
+    return points.astype(np.float32), seen & (rng.random(seen.shape) > _LOST_FRAME_SHARE * rng.random())
 
 
 def _cut(take: Take, fluent_in: bool, fluent_out: bool, rng: np.random.Generator) -> Frames:
@@ -81,6 +99,12 @@ def _cut(take: Take, fluent_in: bool, fluent_out: bool, rng: np.random.Generator
     inside[0] &= fluent_in  # so that even a hard cut has a frame between two strokes
     inside[-1] &= fluent_out
     return Frames(sign.points, sign.present, inside)
+
+
+def _jump(transition: Frames, rng: np.random.Generator) -> Frames:
+    """A few of its frames, out of order."""
+    frames = rng.permutation(len(transition.inside))[: rng.integers(4)]
+    return Frames(*(part[frames] for part in transition))
 
 
 def _transition(before: Frames, after: Frames, rng: np.random.Generator) -> Frames:

@@ -8,7 +8,7 @@ from signkiosk.directions import MenuDecider
 from signkiosk.manifest import Calibration, Manifest
 from signkiosk.scoring import softmax
 
-ANSWERED = {2: 0.01, 12: 0.04, 30: 0.07, 100: 0.16, 300: 0.3, 2000: 0.5}
+ANSWERED = {2: 0.01, 12: 0.038, 30: 0.06, 100: 0.11, 300: 0.2, 2000: 0.5}
 """By the menu's size, the share of signs outside the vocabulary that may get an answer."""
 
 _IDLE_AGAINST_SIGNS = 0.25  # hands that are not signing may get an answer this much as often

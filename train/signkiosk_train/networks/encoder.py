@@ -37,7 +37,7 @@ def encoder(*, mixup: bool = False) -> keras.Model:
 def _vector(handshape: Tensor, movement: Tensor, contact: Tensor) -> Tensor:
     each = layers.Dense(_WIDTH, activation="relu")(layers.Concatenate()([handshape, movement]))
     both = [layers.Reshape((STEPS, -1))(part) for part in (each, movement)]
-    x = _normed(_WIDTH, layers.Concatenate()([*both, contact]))
+    x = layers.Concatenate()([*both, contact])
     x = ops.relu(_normed(_WIDTH, layers.Reshape((STEPS // 2, -1))(x)))  # a convolution with a stride of 2
     for dilation in _DILATIONS:
         x = x + layers.SpatialDropout1D(_DROPOUT)(ops.relu(_normed(_WIDTH, with_neighbours(x, dilation))))
