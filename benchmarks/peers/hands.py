@@ -59,7 +59,7 @@ def letter(threads, model):
 
     def answer(picture):
         hands = track(picture)
-        return head(poses.features(poses.with_mirror_image(hands))) if hands["presence"].any() else None
+        return head(poses.features_with_embeddings(poses.with_mirror_image(hands))) if hands["presence"].any() else None
 
     return answer
 
