@@ -16,6 +16,7 @@ TWIN_COSINE = 0.85
 
 _CONFUSABLE_COSINE = 0.58
 _MENU_ODDS = 0.25  # that a sign is one of the menu's, against all others together
+_PARTS = 24  # in which rivals are searched for twins, as all at once would set a stream's peak memory
 
 
 class MenuDecider(Decider):
@@ -39,9 +40,11 @@ class MenuDecider(Decider):
         self._places = np.array([places.get(name, rival) for name in manifest.directions.names])
         allowed, rivals = np.flatnonzero(self._places < menu), np.flatnonzero(self._places == rival)
         self._rival_weight = rival_weight(menu, len({manifest.directions.names[row] for row in rivals}))
-        cosines = unit(self.directions[rivals]) @ unit(self.directions[allowed]).T
-        twins = cosines.max(1) > TWIN_COSINE
-        self._places[rivals[twins]] = self._places[allowed[cosines[twins].argmax(1)]]
+        on_menu = unit(self.directions[allowed]).T
+        for some in np.array_split(rivals, _PARTS):
+            cosines = unit(self.directions[some]) @ on_menu
+            twins = cosines.max(1) > TWIN_COSINE
+            self._places[some[twins]] = self._places[allowed[cosines[twins].argmax(1)]]
 
     def probabilities(self, logits: Array) -> Array:
         """From (directions,): of the allowed labels, then of all their rivals, then of "no sign"."""
