@@ -20,7 +20,7 @@ _FLOOR = 1e-3  # of a probability, so that one step cannot rule a letter out
 _NUMBER_PRIOR, _MOST_FROM_A_TWIN = -4.0, 2.5  # for a word made only of twins, such as 2020 or vovo
 
 _PACE_REACH_S = 1.2
-_FULL_WEIGHT_PACE, _PACE_POWER = 3.5, 2  # at this many letters a second, each step is fresh evidence
+_FULL_WEIGHT_PACE, _PACE_POWER = 4, 2  # at this many letters a second, each step is fresh evidence
 _LEAST_WEIGHT = 0.05
 _HELD_S = 0.7
 # The share of its probability that a row of evidence spreads over all labels, as the reader can be sure and wrong.
