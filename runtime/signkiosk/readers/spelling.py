@@ -20,6 +20,7 @@ from signkiosk.tracking.records import FRAME
 _READ_EVERY_S, _READ_SELDOM_S = 0.09, 0.19  # seldom in a long hold, and while a hand spells nothing
 _WINDOW_S = 2.5  # what is read while the hand is up; all of a passage is read again when it ends
 _CONTEXT_S = 1.0  # at the start of the window, where a letter may be the rest of an older one
+_FIRST_LETTER_S = 0.5  # from the rise of a hand, in which one is likeliest to come
 _LOWERED_AFTER_S = 0.6
 _LONGEST_PASSAGE_S = 60.0
 _ALREADY_HELD_S = 0.3
@@ -150,7 +151,8 @@ class SpellingReader(Reader):
                 found.append(self._ask(letter))
         last = passage.shown[-1] if passage.shown else None
         holding = last and self._is_ongoing(last) and last.end - last.start > _ASK_AFTER_S
-        self._next_reading = self._time + (_READ_SELDOM_S if holding or not self._latest else _READ_EVERY_S)
+        silent = not self._latest and self._time - window["time"][0] > _FIRST_LETTER_S
+        self._next_reading = self._time + (_READ_SELDOM_S if holding or silent else _READ_EVERY_S)
         return found
 
     def _revise_last(self, firm: list[Letter], before: list[Letter]) -> list[Retraction]:
