@@ -17,11 +17,6 @@ from signkiosk.tracking.records import frame_record
 from signkiosk.tracking.roi import RotatedRoi
 from signkiosk.tracking.tracker import TrackedFrame, Tracker
 
-SURE_HAND = CONFIG.sure_presence
-"""The presence over which a hand is no knee or ear that the tracker clings to."""
-LOWEST_LETTER, LOWEST_SIGN = CONFIG.waist_faces, CONFIG.lowest_sign_faces
-"""In widths of the face below its centre. Some words are signed at the waist, but no letters."""
-
 _NEAR_FACE = 0.09  # of the frame's shorter side; a smaller face is passing by
 _DARK_LEVEL = 50  # of 255, for the brightest tenth of the frame
 _BLACK_LEVEL = 25  # the same, where hands may be there and not be found
@@ -104,8 +99,8 @@ class HandPerception:
     def perceive(self, picture: Picture, time: float) -> Perceived:
         tracked = self._tracker.track(picture, time)
         record = frame_record(tracked)
-        raised = raised_hands(record, LOWEST_SIGN)
-        sure_hand = bool((raised["presence"] > SURE_HAND).any())
+        raised = raised_hands(record, CONFIG.lowest_sign_faces)
+        sure_hand = bool((raised["presence"] > CONFIG.sure_presence).any())
         near_face = tracked.face is not None and tracked.face.side > _NEAR_FACE * min(picture.shape[:2])
         presence = Presence(
             someone=sure_hand or near_face,
@@ -113,7 +108,7 @@ class HandPerception:
             moved=tracked.moved,
             appearance=self._new_appearance(picture, tracked) if near_face else None,
             problem=problem_with(picture, raised["points"]),
-            hands_rest=len(raised) > 0 and not len(raised_hands(record, LOWEST_LETTER)),
+            hands_rest=len(raised) > 0 and not len(raised_hands(record, CONFIG.waist_faces)),
         )
         return Perceived(record, presence, [hand.points[:, :2] for hand in tracked.hands.values()])
 

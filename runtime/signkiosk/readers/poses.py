@@ -11,8 +11,9 @@ from signkiosk.arrays import Array
 from signkiosk.extractors import backbone
 from signkiosk.extractors.pixels import Pixels
 from signkiosk.media.scaling import resize
-from signkiosk.perception import LOWEST_LETTER, LOWEST_SIGN, SURE_HAND, PixelRecord, raised_hands
+from signkiosk.perception import PixelRecord, raised_hands
 from signkiosk.tracking import change, shapes
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.records import HAND
 
 # The share of the picture that a hand covers.
@@ -64,7 +65,7 @@ class _Landmarks:
 
     @staticmethod
     def _frame(record: Array, raised: Array, observation: Array) -> PoseFrame:
-        sure = bool((raised["presence"] > SURE_HAND).any())
+        sure = bool((raised["presence"] > CONFIG.sure_presence).any())
         return PoseFrame(float(record["time"]), raised["points"] if len(raised) else None, lambda: observation, sure)
 
 
@@ -72,7 +73,7 @@ class HandshapePoses(_Landmarks):
     """The head reads the raised hands of one frame."""
 
     def frame(self, record: Array) -> PoseFrame:
-        raised, hands = raised_hands(record, LOWEST_LETTER), np.zeros(2, HAND)
+        raised, hands = raised_hands(record, CONFIG.waist_faces), np.zeros(2, HAND)
         hands[: len(raised)] = raised
         return self._frame(record, raised, hands)
 
@@ -81,7 +82,7 @@ class MotionPoses(_Landmarks):
     """The head reads whole records."""
 
     def frame(self, record: Array) -> PoseFrame:
-        return self._frame(record, raised_hands(record, LOWEST_SIGN), record)
+        return self._frame(record, raised_hands(record, CONFIG.lowest_sign_faces), record)
 
     def join(self, frames: Sequence[PoseFrame]) -> Array:
         return np.stack([frame.observe() for frame in frames])

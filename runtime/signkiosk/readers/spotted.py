@@ -9,9 +9,10 @@ import numpy as np
 from signkiosk.arrays import Array
 from signkiosk.decision import Prediction
 from signkiosk.modelfile import SPOTTER
-from signkiosk.perception import LOWEST_SIGN, SURE_HAND, raised_hands
+from signkiosk.perception import raised_hands
 from signkiosk.preprocess import movements, spotting
 from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup
+from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.records import FRAME
 
 _INSIDE = 0.45  # the spotter's probability over which a frame lies in a stroke
@@ -67,7 +68,7 @@ class SpottedSignReader(Reader):
 
     def read(self, record: Any) -> list[Candidate]:
         time, pending = float(record["time"]), self._strokes()
-        if len(raised_hands(record, LOWEST_SIGN)):
+        if len(raised_hands(record, CONFIG.lowest_sign_faces)):
             self._last_raised = time
         elif time - self._last_raised > _DROPPED_AFTER_S and not pending:
             self._records, self._inside, self._previous = record[None], np.zeros(1), None
@@ -151,7 +152,7 @@ class SpottedSignReader(Reader):
         head, within = self.setup.head, slice(stroke.first, stroke.last + 1)
         records = self._records[max(stroke.first - _MARGIN_FRAMES, 0) : stroke.last + 1 + _MARGIN_FRAMES]
         presence = self._records[within]["hands"]["presence"].max(1)
-        if presence.max() <= SURE_HAND:
+        if presence.max() <= CONFIG.sure_presence:
             return Prediction(None, 0.0)
         sure_of_hand, sure_of_stroke = np.median(presence) > _SURE_THROUGHOUT, self._inside[within].max() > _SURE_PEAK
         threshold = max(head.thresholds.stream, 0 if sure_of_hand and sure_of_stroke else _CLEAR_SIGN)

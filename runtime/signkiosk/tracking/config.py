@@ -16,7 +16,7 @@ class TrackerConfig:
     new_presence: float = 0.6
     """A new hand must reach this."""
     doubtful_presence: float = 0.8
-    """Under this, most of what the small network takes for hands are none."""
+    """Under this, it may be a forearm or a neck. The full network must pass it to vouch for a new hand."""
     sure_presence: float = 0.92
     """Above this it is surely a hand, and no knee or ear."""
     certain_presence: float = 0.96
