@@ -183,7 +183,6 @@ def _compile(graph: bytes, provider: str, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 4
-    options.enable_cpu_mem_arena = False  # each graph would keep one, which doubles whenever an input grows
     # Threads may spin between the nodes of one run, but sleep between frames.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.add_session_config_entry("session.load_model_format", "ONNX")

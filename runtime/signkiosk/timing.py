@@ -6,7 +6,6 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,10 +48,10 @@ class Latency(NamedTuple):
 
 def time_stages(model: Model, files: Sequence[Path], seconds: float) -> tuple[int, dict[str, Latency]]:
     """Go round the files, or a drawn sample, for `seconds` and at least 5 runs. Returns the runs and the times."""
-    extractor = model.extractor
+    extractor, setup = model.extractor, model.recognisers[0].setup
     stages: dict[str, Callable[[Any], Any]] = {
         "decode": (lambda path: list(extractor.read(path))) if isinstance(extractor, ClipExtractor) else extractor.read,
-        "extract": extractor.observe if model.reads_clips else partial(observe_picture, model.recognisers[0].setup),
+        "extract": extractor.observe if model.reads_clips else lambda picture: observe_picture(setup, picture)[0],
         "encode": extractor.encode,
         "head": lambda inputs: model.head.graphs.run(HEAD, inputs),
     }

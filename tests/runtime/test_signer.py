@@ -9,6 +9,7 @@ from benchmarks import staging
 from benchmarks.scenes import heads
 from signkiosk.datasets import Sample
 from signkiosk.media.clips import Frame
+from signkiosk.readers import pictures as picture_reader
 from signkiosk.sessions import Graphs
 from signkiosk.tracking.colour import AutoGain
 from signkiosk.tracking.faces import Face
@@ -137,3 +138,10 @@ def test_the_full_network_is_asked_only_where_the_head_is_in_doubt(letters):
     rough, precise = (letters.extractor.observe_until(hand("y"), lambda _, a=answer: a) for answer in (True, False))
     assert np.array_equal(precise, letters.extractor.observe(hand("y")))
     assert 0 < np.abs(rough["points"] - precise["points"]).max() < 15
+
+
+def test_one_raised_finger_always_gets_the_full_network(letters, monkeypatch):
+    monkeypatch.setattr(picture_reader, "_CLEAR", 0.0)
+    monkeypatch.setattr(picture_reader, "_ONE_FINGER", ("l",))
+    setup = letters.recognisers[0].setup
+    assert [picture_reader.observe_picture(setup, hand(sign))[0][0]["by_full"] for sign in "ly"] == [True, False]

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from signkiosk.extractors.letters import Letters
-from signkiosk.preprocess import poses
 from signkiosk_train.recipes.handshapes import Handshapes
 from signkiosk_train.recipes.recipe import Examples
 from tests.spelt import moving, pose
@@ -20,12 +19,6 @@ def test_only_the_full_network_s_embedding_is_read():
     assert not Letters.encode(hands)["embeddings"].any()
     hands["by_full"][0] = True
     assert Letters.encode(hands)["embeddings"].mean(-1).tolist() == [[1, 0], [1, 0]]
-
-
-@pytest.mark.parametrize("clockwise", [0, 90, 180])
-def test_a_lone_index_finger_is_told_however_the_hand_is_turned(clockwise):
-    pointing = [sign for sign in "ablvwy" if poses.points_with_index(still(sign, turn=(0, 0, clockwise))[0])]
-    assert pointing == ["l"]
 
 
 def test_a_mistracked_copy_teaches_no_sign_and_a_turned_one_its_label():

@@ -1,11 +1,11 @@
 """The extractors of `letters`: the hands in a picture for its head, and in every frame for its sequence reader."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
 
-from signkiosk.arrays import Array, Inputs, Picture
+from signkiosk.arrays import Array, Inputs
 from signkiosk.extractors.handshape import Handshape
 from signkiosk.extractors.motion import Motion
 from signkiosk.media.clips import Frame
@@ -18,10 +18,6 @@ class Letters(Handshape):
     """As `Handshape`, whose heads read a flattened hand, but with true depth and the full network's features."""
 
     settings: ClassVar = Handshape.settings | {"depth": float(spelling.TRUE_DEPTH[2]), "steps_a_second": spelling.RATE}
-
-    def observe_until(self, picture: Picture, is_clear: Callable[[Array], bool]) -> Array:
-        """The small network often misses a second finger beside a raised one, as in k and r, and is sure of it."""
-        return super().observe_until(picture, lambda rough: not poses.points_with_index(rough[0]) and is_clear(rough))
 
     @staticmethod
     def encode(observation: Array) -> Inputs:

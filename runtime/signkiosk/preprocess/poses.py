@@ -7,8 +7,6 @@ from signkiosk.tracking import shapes
 
 _PAIRS = np.triu_indices(21, 1)
 _KEY_POINTS = [0, 4, 8, 12, 16, 20, 9]
-_FINGERTIPS = [8, 12, 16, 20]
-_POINTING_RATIO = 1.2  # of distances from the wrist
 
 HAND_WIDTH = 2 * (shapes.WIDTH + 21 * 3) + len(_PAIRS[0]) + 2
 RELATION_WIDTH = 4 + len(_KEY_POINTS) ** 2
@@ -34,12 +32,6 @@ def signing_hand_first(hands: Array) -> Array:
     prominence = np.log(size) * 3 - shapes.centre(hands["points"])[..., 1] / size.max(1, keepdims=True)
     order = np.argsort(np.where(hands["presence"] > 0, -prominence, np.inf), 1)
     return np.take_along_axis(hands, order, 1)
-
-
-def points_with_index(hand: Array) -> bool:
-    """Whether the index finger of this `HAND` reaches well past the other three."""
-    index, *others = shapes.length(hand["points"][_FINGERTIPS, :2] - hand["points"][0, :2])
-    return bool(index > _POINTING_RATIO * max(others))
 
 
 def features(hands: Array) -> Inputs:

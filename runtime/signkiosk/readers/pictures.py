@@ -8,15 +8,17 @@ import numpy as np
 from signkiosk.arrays import Array, Picture
 from signkiosk.extractors.base import PictureExtractor
 from signkiosk.head import Prediction
+from signkiosk.labels import label_key
 from signkiosk.readers.base import ReaderSetup
 
 _CLEAR = 0.95  # a confidence at which more precise landmarks would not change the answer
+_ONE_FINGER = ("d", "1")  # the small network often misses the second finger of k and r, and is sure of it
 
 
 def predict_picture(setup: ReaderSetup, picture: Picture, top: int) -> Prediction:
     """Where the hand is hard to see, two looks must give the same label. The file's extractor must read pictures."""
-    head, observation = setup.head, observe_picture(setup, picture)
-    confidences = head.confidences(observation)
+    head = setup.head
+    observation, confidences = observe_picture(setup, picture)
     answer = head.decide(confidences, head.thresholds.predict, top)
     if confidences is None or answer.label is None:
         return answer
@@ -29,10 +31,15 @@ def predict_picture(setup: ReaderSetup, picture: Picture, top: int) -> Predictio
     return head.decide(np.minimum(confidences, others), math.inf, top)
 
 
-def observe_picture(setup: ReaderSetup, picture: Picture) -> Array:
-    """With no more care than it takes for the head to be sure."""
+def observe_picture(setup: ReaderSetup, picture: Picture) -> tuple[Array, Array | None]:
+    """An observation and its confidences, with no more care than it takes for the head to be sure."""
+    head, judged = setup.head, {}
 
     def is_clear(rough: Array) -> bool:
-        return setup.head.decide(setup.head.confidences(rough), 0, 1).confidence > _CLEAR
+        confidences = judged[rough.tobytes()] = head.confidences(rough)
+        guesses = head.decide(confidences, 0, 1).top
+        return any(confidence > _CLEAR and label_key(label) not in _ONE_FINGER for label, confidence in guesses)
 
-    return cast(PictureExtractor, setup.extractor).observe_until(picture, is_clear)
+    observation = cast(PictureExtractor, setup.extractor).observe_until(picture, is_clear)
+    known = judged.get(observation.tobytes())
+    return observation, head.confidences(observation) if known is None else known
