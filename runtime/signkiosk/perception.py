@@ -80,7 +80,7 @@ class Perception(Protocol):
     def perceive(self, picture: Picture, time: float) -> Perceived: ...
 
 
-def raised_hands(record: Array, lowest: float) -> Array:
+def raised_hands(record: Array, lowest: float = CONFIG.lowest_sign_faces) -> Array:
     """(0 to 2,) of `HAND`: those of one `FRAME` that are under `lowest` widths of the face below its centre."""
     _, face_y, face_width = record["face"]
     line = face_y + lowest * face_width if face_width else math.inf
@@ -99,7 +99,7 @@ class HandPerception:
     def perceive(self, picture: Picture, time: float) -> Perceived:
         tracked = self._tracker.track(picture, time)
         record = frame_record(tracked)
-        raised = raised_hands(record, CONFIG.lowest_sign_faces)
+        raised = raised_hands(record)
         sure_hand = bool((raised["presence"] > CONFIG.sure_presence).any())
         near_face = tracked.face is not None and tracked.face.side > _NEAR_FACE * min(picture.shape[:2])
         presence = Presence(

@@ -57,7 +57,7 @@ def visit(words):
         frames, stream = sketched_frames(words.manifest.sketches[reason]), words.stream()
         stream.expect(**STEPS[2])
         answers = [event for event in feed(stream, rest(0.4) + frames + rest(1)) if event.event == "answer"]
-        if [answer.label for answer in answers if answer.confidence > 0.8] == [reason]:
+        if [answer.label for answer in answers if answer.confidence > 0.95] == [reason]:
             return [spelt("way"), spelt("vw5v"), frames], ["Way", "2652", reason]
     pytest.fail("words reads none of the menu's signs from drawn hands")
 

@@ -82,7 +82,7 @@ class MotionPoses(_Landmarks):
     """The head reads whole records."""
 
     def frame(self, record: Array) -> PoseFrame:
-        return self._frame(record, raised_hands(record, CONFIG.lowest_sign_faces), record)
+        return self._frame(record, raised_hands(record), record)
 
     def join(self, frames: Sequence[PoseFrame]) -> Array:
         return np.stack([frame.observe() for frame in frames])

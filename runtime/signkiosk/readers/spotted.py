@@ -68,7 +68,7 @@ class SpottedSignReader(Reader):
 
     def read(self, record: Any) -> list[Candidate]:
         time, pending = float(record["time"]), self._strokes()
-        if len(raised_hands(record, CONFIG.lowest_sign_faces)):
+        if len(raised_hands(record)):
             self._last_raised = time
         elif time - self._last_raised > _DROPPED_AFTER_S and not pending:
             self._records, self._inside, self._previous = record[None], np.zeros(1), None

@@ -10,7 +10,6 @@ from signkiosk.media.clips import Frame
 from signkiosk.media.pacing import Pacer
 from signkiosk.perception import raised_hands
 from signkiosk.recogniser import Recogniser
-from signkiosk.tracking.config import CONFIG
 
 TAKE_RATE = 25
 """Frames a second at most, as a take is held in memory."""
@@ -51,7 +50,7 @@ def _shows_hand(frames: list[Frame], recogniser: Recogniser) -> bool:
     perception, pacer = recogniser.kind.perception(recogniser.graphs), Pacer(_CHECK_RATE)
     checked = [frame for frame in frames if pacer.due(frame.time)]
     records = (perception.perceive(*frame).record for frame in checked)
-    with_hand = (record for record in records if len(raised_hands(record, CONFIG.lowest_sign_faces)))
+    with_hand = (record for record in records if len(raised_hands(record)))
     needed = min(_FEWEST_HAND_FRAMES, len(checked))
     return len(list(itertools.islice(with_hand, needed))) == needed
 
