@@ -19,6 +19,8 @@ def predict_picture(setup: ReaderSetup, picture: Picture, top: int) -> Predictio
     """Where the hand is hard to see, two looks must give the same label. The file's extractor must read pictures."""
     head = setup.head
     observation, confidences = observe_picture(setup, picture)
+    if confidences is None:
+        confidences = head.confidences(observation)
     answer = head.decide(confidences, head.thresholds.predict, top)
     if confidences is None or answer.label is None:
         return answer
@@ -32,7 +34,7 @@ def predict_picture(setup: ReaderSetup, picture: Picture, top: int) -> Predictio
 
 
 def observe_picture(setup: ReaderSetup, picture: Picture) -> tuple[Array, Array | None]:
-    """An observation and its confidences, with no more care than it takes for the head to be sure."""
+    """With no more care than it takes for the head to be sure. With the confidences, if finding that out gave them."""
     head, judged = setup.head, {}
 
     def is_clear(rough: Array) -> bool:
@@ -41,5 +43,4 @@ def observe_picture(setup: ReaderSetup, picture: Picture) -> tuple[Array, Array 
         return any(confidence > _CLEAR and label_key(label) not in _ONE_FINGER for label, confidence in guesses)
 
     observation = cast(PictureExtractor, setup.extractor).observe_until(picture, is_clear)
-    known = judged.get(observation.tobytes())
-    return observation, head.confidences(observation) if known is None else known
+    return observation, judged.get(observation.tobytes()) if judged else None

@@ -40,10 +40,16 @@ def recoloured(picture: Picture) -> Picture:
     return cv2.transform(picture, _SKIN[:, None] * _GREY_WEIGHTS)
 
 
-def is_gloved(picture: Picture, hand: RotatedRoi) -> bool:
-    """Whether the palm is far bluer or greener than skin is in any light."""
+def palm_colour(picture: Picture, hand: RotatedRoi) -> tuple[float, float, float]:
+    """The mean blue, green and red in the middle of a hand's region."""
     left, top, right, bottom = hand.box(0.12, picture)
     blue, green, red, _ = cv2.mean(picture[top:bottom, left:right])
+    return blue, green, red
+
+
+def is_gloved(picture: Picture, hand: RotatedRoi) -> bool:
+    """Whether the palm is far bluer or greener than skin is in any light."""
+    blue, green, red = palm_colour(picture, hand)
     return max(blue, green) > _NOT_SKIN * red
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-import cv2
-
 from signkiosk.arrays import Array, Picture
 from signkiosk.sessions import Graphs
-from signkiosk.tracking.colour import evened, in_colour, is_gloved, recoloured
+from signkiosk.tracking.colour import evened, in_colour, is_gloved, palm_colour, recoloured
 from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection, detect
 from signkiosk.tracking.faces import assignment_cost, find_faces
@@ -66,8 +64,8 @@ def is_hard_to_see(picture: Picture, hand: Hand) -> bool:
     """Whether it is doubtful, gloved, dark or in grey. Landmarks are then often wrong, however sure the network is."""
     if hand.presence < CONFIG.certain_presence or is_gloved(picture, hand.roi):
         return True
-    left, top, right, bottom = hand.roi.box(0.12, picture)
-    return cv2.mean(picture[top:bottom, left:right])[2] < _DARK_PALM or in_colour(picture) is not picture
+    _, _, red = palm_colour(picture, hand.roi)
+    return red < _DARK_PALM or in_colour(picture) is not picture
 
 
 def in_a_mirror(graphs: Graphs, picture: Picture, hand: Hand) -> Hand:
