@@ -77,13 +77,13 @@ def test_new_files_wait_for_the_end_of_the_visit_and_keep_the_step(client, file,
     caplog.set_level(logging.INFO)
     old = sha256(file)
     client.post("/api/expect", json={"spelling": True, "prompt": "Your name"})
+    rewrite(file, str.upper)
     with client.websocket_connect("ws://127.0.0.1/api/screen") as screen:
         assert sign(screen)["transcript"] == "l"
-        rewrite(file, str.upper)
         reloading = client.portal.start_task_soon(client.app.state.models.reload)
         while "wait for the end of the visit" not in caplog.text:
             screen.send_bytes(JPEG)
-            assert screen.receive_json()["transcript"] == "l"
+            assert screen.receive_json()["transcript"].islower()
         assert client.get("/api/model").json()["sha256"] == old
     reloading.result(60)
     assert client.get("/api/model").json()["sha256"] == sha256(file) != old

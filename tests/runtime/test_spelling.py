@@ -60,6 +60,15 @@ def test_any_frame_rate(model, rate):
     assert read(model, moving(word("wably", 0.3), rate=rate)) == "wably"
 
 
+@settings(max_examples=10)
+@given(start=st.floats(0.5, 1.2), seconds=st.floats(0.3, 1.4))
+def test_a_camera_that_stalls_does_not_double_a_held_letter(model, start, seconds):
+    frames = moving(word("l", 3.5))
+    frames = frames[(frames["time"] < start) | (frames["time"] > start + seconds)]
+    assert read(model, frames) == "l"
+    assert labels(play(session_of(model), frames), "sign") == ["l"]
+
+
 @pytest.mark.parametrize("pace", [0.6, 1.5])
 @pytest.mark.parametrize("last", "bl")
 def test_a_double_letter_by_a_slide_or_a_bounce(model, pace, last):

@@ -66,7 +66,9 @@ def spelling_hand(records: Array) -> HandPath:
     for identity in np.unique(chosen):
         if votes[chosen == identity].sum() < 0:
             points[chosen == identity] *= shapes.MIRROR
-    return resampled(records["time"][frames], points, times)
+    path = resampled(records["time"][frames], points, times)
+    frame_before = np.searchsorted(records["time"][frames], times, "right") - 1
+    return path._replace(seen=path.seen | _held_until_next(frames, points)[frame_before])
 
 
 def is_raised(records: Array) -> Array:
@@ -134,6 +136,12 @@ def palm_moves(path: HandPath) -> Array:
     centres = shapes.centre(path.points)[:, :2]
     moves: Array = np.diff(centres, axis=0, prepend=centres[:1]) / shapes.size(path.points)[:, None]
     return moves
+
+
+def _held_until_next(frames: Array, points: Array) -> Array:
+    """(frames,): whether the very next frame shows the same pose. A camera that stalls has not seen the hand leave."""
+    moved = shapes.length(np.diff(points[:, _TIPS, :2], axis=0)).max(1) / shapes.size(points[1:])
+    return np.append((np.diff(frames) == 1) & (moved < _MOVED), False)
 
 
 def _choose(times: Array, points: Array, identities: Array, presence: Array) -> tuple[Array, Array]:
