@@ -19,7 +19,7 @@ from signkiosk_export.pretrained import mobilenet, small_hand, tracker
 
 _MAKERS: dict[str, ModuleType] = {name: maker for maker in (mobilenet, tracker) for name in maker.FILES}
 _FOLDER_VARIABLE = "SIGNKIOSK_WEIGHTS"
-_CONVERSION = 3
+_CONVERSION = 4
 """Raise this when a conversion changes, so that cached graphs are made again."""
 
 log = logging.getLogger(__name__)

@@ -57,15 +57,16 @@ def convert(name: str, tflite: Path) -> onnx.ModelProto:
     from signkiosk_export.conversion import from_tflite
 
     graph = Editor(from_tflite(tflite))
-    layout.prelu_as_convolutions(graph)
-    layout.channel_padding_as_convolution(graph)
-    layout.mean_as_pooling(graph)
     _take_bgr_bytes(graph, centred=name == "face")
     if name == "hand":
+        layout.mean_as_pooling(graph)
         pruning.constant_channels(graph := Editor(graph.finish()))
         _give_embedding(graph)
     else:
         _take_any_size(graph)
+        layout.channels_in_whole_blocks(graph)
+        layout.convolutions_before_upsampling(graph)
+        layout.prelu_as_convolutions(graph)
     return graph.finish()
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from signkiosk.arrays import Array
 from signkiosk_export.tuning.editor import Editor, attributes
 
+BLOCK_CHANNELS = 16
+
 
 def prelu_as_convolutions(graph: Editor) -> None:
     """prelu(x) = x + (1 - slope) * relu(-x). The Relu and the Add then fuse into the two convolutions."""
@@ -18,14 +20,37 @@ def prelu_as_convolutions(graph: Editor) -> None:
         graph.replace(node)
 
 
-def channel_padding_as_convolution(graph: Editor) -> None:
-    """Padding with channels of zeros, as a 1x1 convolution with an identity kernel."""
+def channels_in_whole_blocks(graph: Editor) -> None:
+    """Give every layer channels of zeros up to a whole block, as onnxruntime would in its own copy.
+
+    Most of a detector's padding of channels then adds none. The rest becomes a convolution with an identity kernel.
+    """
+    for node in graph.find("Conv"):
+        kernel, bias = (graph.constants[name] for name in node.input[1:])
+        is_last = graph.consumers(node.output[0])[0].op_type == "Transpose"
+        more_filters = 0 if is_last else -len(kernel) % BLOCK_CHANNELS
+        more_inputs = 0 if kernel.shape[2] > 1 else -kernel.shape[1] % BLOCK_CHANNELS
+        kernel = np.pad(kernel, ((0, more_filters), (0, more_inputs), (0, 0), (0, 0)))
+        node.input[1:] = graph.constant(kernel), graph.constant(np.pad(bias, (0, more_filters)))
+        for group in (entry for entry in node.attribute if entry.name == "group" and entry.i > 1):
+            group.i = len(kernel)
     for node in graph.find("Pad"):
-        pads = graph.constants[node.input[1]]
-        if len(pads) == 8 and np.flatnonzero(pads).tolist() == [5]:
-            channels = graph.shapes[node.input[0]][1]
-            graph.add("Conv", node.input[0], graph.constant(np.eye(channels + pads[5], channels)[..., None, None]))
+        channels = np.cumsum([graph.shapes[node.input[0]][1], graph.constants[node.input[1]][5]])
+        before, after = channels + -channels % BLOCK_CHANNELS
+        if before == after:
+            graph.bypass(node)
+        else:
+            graph.add("Conv", node.input[0], graph.constant(np.eye(after, before)[..., None, None]))
             graph.replace(node)
+
+
+def convolutions_before_upsampling(graph: Editor) -> None:
+    """A 1x1 convolution and an interpolation commute, and before it there are a quarter as many pixels."""
+    for resize in graph.find("Resize"):
+        (convolution,) = graph.consumers(resize.output[0])
+        smaller = graph.add("Conv", resize.input[0], *convolution.input[1:])
+        graph.add("Resize", smaller, *resize.input[1:], **attributes(resize))
+        graph.replace(convolution)
 
 
 def mean_as_pooling(graph: Editor) -> None:

@@ -9,8 +9,8 @@ from onnx import NodeProto
 from signkiosk.arrays import Array, Inputs
 from signkiosk.sessions import Graphs
 from signkiosk_export.tuning.editor import Editor, attributes
+from signkiosk_export.tuning.layout import BLOCK_CHANNELS
 
-_VECTOR_WIDTH = 16  # onnxruntime pads channels to a multiple of this
 _LARGE_LAYER_WEIGHTS = 4_000_000  # weights; a smaller layer stays in the processor's cache
 _FEWEST_INPUTS = 300
 _MARGIN = 0.5  # standard deviations of a unit's input
@@ -24,7 +24,7 @@ def constant_channels(graph: Editor) -> None:
     for depthwise in graph.find("Conv"):
         filters, biases = (graph.constants[name] for name in depthwise.input[1:])
         dead = np.flatnonzero(~filters.any((1, 2, 3)))
-        dead = dead[: len(dead) // _VECTOR_WIDTH * _VECTOR_WIDTH]
+        dead = dead[: len(dead) // BLOCK_CHANNELS * BLOCK_CHANNELS]
         if filters.shape[1] != 1 or not len(dead):
             continue
         at = graph.nodes.index(depthwise)
@@ -53,7 +53,7 @@ def prune_dead_units(model: onnx.ModelProto, inputs: Sequence[Inputs]) -> onnx.M
     opened = Graphs({"units": part.SerializeToString()})
     levels = np.concatenate([opened.run("units", tta_batch)[0] for tta_batch in inputs])
     reach = (levels.max(0) + _MARGIN * levels.std(0)) * np.linalg.norm(graph.constants[reader.input[1]], axis=1)
-    kept = np.sort(np.argsort(-reach)[: _VECTOR_WIDTH * (np.count_nonzero(reach > 1e-5) // _VECTOR_WIDTH + 1)])
+    kept = np.sort(np.argsort(-reach)[: BLOCK_CHANNELS * (np.count_nonzero(reach > 1e-5) // BLOCK_CHANNELS + 1)])
     for node, axis in ((product, 1), (total, 0), (reader, 0)):
         node.input[1] = graph.constant(graph.constants[node.input[1]].take(kept, axis))
     return graph.finish()
