@@ -36,32 +36,39 @@ def signing_hand_first(hands: Array) -> Array:
 
 def features(hands: Array) -> Inputs:
     """From (n, 2) of `HAND`."""
-    hands = signing_hand_first(hands)
-    seen = hands["presence"] > 0
-    described = np.zeros((*seen.shape, HAND_WIDTH), np.float32)
-    described[seen] = _describe(hands[seen])
-    return {"hands": described, "relation": (_relation(hands["points"]) * seen[:, 1:]).astype(np.float32)}
+    return _in_order(signing_hand_first(hands))
 
 
 def features_with_embeddings(hands: Array) -> Inputs:
     """With the full hand network's pooled features too. They are 0 for a hand that only the small one saw."""
     hands = signing_hand_first(hands)
-    return features(hands) | {"embeddings": hands["embedding"].astype(np.float32) * hands["by_full"][..., None]}
+    return _in_order(hands) | {"embeddings": hands["embedding"].astype(np.float32) * hands["by_full"][..., None]}
 
 
 def gaps(hands: Array) -> Array:
     """(n, 210): the distance between each two landmarks, in the hand's size."""
-    shape = shapes.normalised(hands["points"])
-    return shapes.length(shape[:, _PAIRS[0]] - shape[:, _PAIRS[1]])
+    return _gaps(shapes.normalised(hands["points"]))
+
+
+def _in_order(hands: Array) -> Inputs:
+    seen = hands["presence"] > 0
+    described, relation = np.zeros((*seen.shape, HAND_WIDTH), np.float32), np.zeros((len(seen), RELATION_WIDTH), "f4")
+    described[seen] = _describe(hands[seen])
+    if (both := seen[:, 1]).any():
+        relation[both] = _relation(hands["points"][both])
+    return {"hands": described, "relation": relation}
+
+
+def _gaps(shape: Array) -> Array:
+    return shapes.length(shape.take(_PAIRS[0], 1) - shape.take(_PAIRS[1], 1))
 
 
 def _describe(hands: Array) -> Array:
     """(n, HAND_WIDTH). The network's two sets of landmarks err in different ways, so both are read."""
-    in_picture, in_world = shapes.normalised(hands["points"]), shapes.normalised(hands["world"])
-    parts = [2 * gaps(hands) - 1.3]
-    for shape in (in_picture, in_world):
-        parts += [shapes.describe(shape), 2 * shapes.in_own_axes(shape).reshape(len(hands), -1)]
-    return np.column_stack([*parts, 2 * hands["handedness"] - 1, np.ones(len(hands))])
+    both = shapes.normalised(np.stack([hands["points"], hands["world"]], 1))
+    each = np.concatenate([shapes.describe(both), 2 * shapes.in_own_axes(both).reshape(len(hands), 2, -1)], -1)
+    parts = 2 * _gaps(both[:, 0]) - 1.3, each.reshape(len(hands), -1), 2 * hands["handedness"] - 1, np.ones(len(hands))
+    return np.column_stack(parts)
 
 
 def _relation(points: Array) -> Array:

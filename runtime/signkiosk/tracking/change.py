@@ -36,9 +36,9 @@ def patch(picture: Picture, roi: RotatedRoi) -> Picture:
     return resize(picture[top:bottom, left:right], _PATCH, _PATCH)
 
 
-def is_alike(before: Picture, picture: Picture, roi: RotatedRoi) -> bool:
+def is_alike(before: Picture, picture: Picture, roi: RotatedRoi, levels: int = CONFIG.alike_levels) -> bool:
     """Whether a hand that has moved to `roi` has about the shape of its patch from `before`."""
-    return cv2.norm(before, patch(picture, roi), cv2.NORM_L2SQR) <= before.size * CONFIG.alike_levels**2
+    return cv2.norm(before, patch(picture, roi), cv2.NORM_L2SQR) <= before.size * levels**2
 
 
 def is_unchanged(before: Picture, picture: Picture, roi: RotatedRoi, *, resting: bool) -> bool:

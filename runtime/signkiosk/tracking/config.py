@@ -37,9 +37,9 @@ class TrackerConfig:
     palm_score: float = 0.38
     doubtful_palm_score: float = 0.2
     """For a closer look, where the landmark network has the last word."""
-    search_face_px: int = 34
+    search_face_px: int = 31
     """The palm detector sees a person at this width of the face."""
-    closer_face_px: int = 48
+    closer_face_px: int = 45
 
     # The body, from the face's centre.
     waist_faces: float = 2.7
@@ -77,11 +77,18 @@ class TrackerConfig:
     """A cell of a thumbnail has changed if it differs by more. Sensor noise averages out to less."""
     alike_levels: int = 12
     """A hand has kept its shape if its patch differs by less, as a root mean square."""
+    leading_alike_levels: int = 10
+    """The same for the higher hand, which may be spelling."""
+    carry_s: float = 0.17
+    """For this long after a hand was read, optical flow may carry its landmarks while it keeps its shape."""
+    leading_carry_s: float = 0.1
     held_s: float = 0.2
-    """The signing hand is read on every frame until it has been still for this long."""
+    """The higher hand counts as moving until it has been still for this long."""
+    examine_s: float = 0.3
+    """A sure hand is found afresh once it has been still for this long, and no more often."""
     face_interval_s: float = 0.6
-    other_hand_interval_s: float = 0.12
-    """Between searches for a second hand, which most signs never bring. It grows with each that finds none."""
+    search_interval_s: float = 0.12
+    """Between searches that find no hand. For a second hand, which most signs never bring, it grows with each."""
     longest_other_hand_interval_s: float = 0.36
     wide_search_interval_s: float = 0.6
     sweep_interval_s: float = 2.0

@@ -9,7 +9,7 @@ from signkiosk.tracking.roi import RotatedRoi, warp_crop
 
 _SIZE = 64  # pixels across twice the hand's region
 _WINDOW, _LEVELS = (13, 13), 2
-_FEWEST_POINTS = 8
+_FEWEST_POINTS = 4
 
 
 def surroundings(picture: Picture, hand: Hand) -> Array:
@@ -19,9 +19,9 @@ def surroundings(picture: Picture, hand: Hand) -> Array:
 
 
 def shift(before: Array, picture: Picture, hand: Hand, guess: Array) -> Array:
-    """(2,) pixels: the median optical flow at the landmarks, from their surroundings `before` into `picture`."""
+    """(2,) pixels: the median optical flow at every second landmark, from their surroundings `before`."""
     scale = _SIZE / (2 * hand.roi.side)
-    points = ((hand.points[:, :2] - hand.roi[:2]) * scale + _SIZE / 2).astype(np.float32)
+    points = ((hand.points[::2, :2] - hand.roi[:2]) * scale + _SIZE / 2).astype(np.float32)
     after, expected = surroundings(picture, hand), (points + guess * scale).astype(np.float32)
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, points, expected, winSize=_WINDOW, maxLevel=_LEVELS, flags=cv2.OPTFLOW_USE_INITIAL_FLOW

@@ -127,9 +127,11 @@ def locate(
     *,
     tone: Array | None = None,
     mirrored: bool = False,
+    recolour: bool = False,
 ) -> Hand:
-    """One run of a network. In the `mirrored` crop it makes other errors."""
+    """One run of a network. In the `mirrored` crop it makes other errors. To `recolour` makes a glove look bare."""
     crop = toned(warp_crop(picture, roi, CROP_SIZES[network]), tone)
+    crop = recoloured(crop) if recolour else crop
     pixels = cv2.flip(crop, 1) if mirrored else crop
     points, presence, handedness, world, *embedding = graphs.run(network, {"pixels": pixels[None]})
     axes = np.eye(3, dtype=np.float32)
@@ -155,8 +157,7 @@ def follow_landmarks(graphs: Graphs, picture: Picture, roi: RotatedRoi, tone: Ar
 def full_network_agrees(graphs: Graphs, picture: Picture, hand: Hand, tone: Array | None = None) -> bool:
     """Whether it sees a hand there too. It has met far more things that are none, but no gloves."""
     if not hand.by_full:
-        shown = recoloured(picture) if is_gloved(picture, hand.roi) else picture
-        hand = locate(graphs, FULL, shown, hand.roi, tone=tone)
+        hand = locate(graphs, FULL, picture, hand.roi, tone=tone, recolour=is_gloved(picture, hand.roi))
     return hand.presence > CONFIG.doubtful_presence
 
 
@@ -196,7 +197,7 @@ def refine_landmarks(
     if last.confirms(first):
         return last
     wider = first.roi._replace(side=_WIDER * first.roi.side)
-    other = locate(graphs, FULL, recoloured(toned(picture, tone)), wider, mirrored=True)
+    other = locate(graphs, FULL, picture, wider, tone=tone, mirrored=True, recolour=True)
     return last if other.is_worse_than(last) else min(last, other, key=first.distance)
 
 

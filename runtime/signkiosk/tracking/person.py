@@ -120,20 +120,25 @@ class Person:
             track.keep(time)
         else:
             roi = track.expected_roi(picture, time)
-            if leading or not track.propagate_by_flow(roi, picture, time):
+            if not track.propagate_by_flow(roi, picture, time, leading=leading):
                 hand = self.locate(picture, roi, track.hand)
                 if not hand or hand.presence < CONFIG.follow_presence or any(map(hand.is_same, self.hands.values())):
                     return False
                 track.update(hand, picture, time)
-        # The small network was trained on bad regions, so it can wait until a pose is clearly held.
-        if not resting and time - track.still_since > (CONFIG.held_s if SMALL in self._graphs else 0):
-            return self._examine(track, picture)
-        return True
+        return resting or not self._is_held(track) or self._examine(track, picture)
+
+    def _is_held(self, track: Track) -> bool:
+        """The small network was trained on bad regions, so it can wait until a pose is clearly held."""
+        still_for = track.time - track.still_since
+        if SMALL not in self._graphs:
+            return still_for > 0
+        due = track.time - track.examined_time >= CONFIG.examine_s
+        return due and still_for > (CONFIG.examine_s if track.hand.is_sure else CONFIG.held_s)
 
     def _examine(self, track: Track, picture: Picture) -> bool:
         """Find each new held pose afresh, as in a still picture. False for what proves to be a neck or an arm."""
         if track.examined is None or not change.is_alike(track.examined, picture, track.hand.roi):
-            hand, still_since = find_again(self._graphs, picture, track.hand, self.tone), track.time - CONFIG.held_s
+            hand, still_since = find_again(self._graphs, picture, track.hand, self.tone), track.still_since
             if hand.presence < CONFIG.follow_presence and not track.hand.is_sure:
                 self.tracks.remove(track)
                 return False
@@ -141,5 +146,5 @@ class Person:
                 track.update(hand, picture, track.time)
                 track.keep(track.time)
                 track.refined, track.still_since = True, still_since
-            track.examined = track.patch
+            track.examined, track.examined_time = track.patch, track.time
         return True

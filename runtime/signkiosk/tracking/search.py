@@ -15,6 +15,7 @@ from signkiosk.tracking.roi import RotatedRoi
 _LARGEST_LOOK = 208  # the side of the square with as many pixels as the detector gets at most
 _FACELESS_LOOK = 168
 _FEWEST_CELLS = 4
+_PROMPT_SEARCHES = 2  # one at each scale
 
 
 class PalmSearch:
@@ -40,8 +41,7 @@ class PalmSearch:
         """`followed` are the person's hands in this frame, and `lost` those that the frame before still had."""
         if lost or len(followed) != self._followed:
             self._followed, self._fruitless = len(followed), 0
-        interval = min(CONFIG.other_hand_interval_s * max(self._fruitless, 1), CONFIG.longest_other_hand_interval_s)
-        if followed and not lost and time - self._time < interval:
+        if not lost and time - self._time < self._interval():
             return []
         self._time = time
         height, width = picture.shape[:2]
@@ -66,6 +66,12 @@ class PalmSearch:
         score = CONFIG.doubtful_palm_score if closer else CONFIG.palm_score
         box = left, top, right, bottom
         return detect(self._graphs, "palm", picture, scale, score, within=box, tone=tone, recolour=recolour)
+
+    def _interval(self) -> float:
+        """The seconds from the last search to the next."""
+        if self._followed:
+            return min(CONFIG.search_interval_s * max(self._fruitless, 1), CONFIG.longest_other_hand_interval_s)
+        return CONFIG.search_interval_s if self._fruitless >= _PROMPT_SEARCHES else 0.0
 
     def _search_area(
         self,

@@ -25,6 +25,7 @@ _CENTRE, _BONES, _GAPS = (
     )
 )
 _ONES = np.ones(3, np.float32)
+_NEXT_AXES = np.array([1, 2, 0])
 
 WIDTH = 21 * 3 + 20 * 3 + 3 + len(_FROM)
 
@@ -66,7 +67,7 @@ def normalised(points: Array) -> Array:
 
 def describe(shape: Array) -> Array:
     """(..., WIDTH) of a normalised hand: joints, the bones' directions, the palm's normal, and tips' gaps."""
-    normal = unit(np.cross(shape[..., 5, :] - shape[..., 0, :], shape[..., 17, :] - shape[..., 0, :]))
+    normal = unit(_cross(shape[..., 5, :] - shape[..., 0, :], shape[..., 17, :] - shape[..., 0, :]))
     gaps = length(_combined(shape, _GAPS))
     parts = (2 * shape, unit(bones(shape)), 2 * normal, 2 * gaps - 1.5)
     return np.concatenate([part.reshape(*shape.shape[:-2], -1) for part in parts], -1)
@@ -75,9 +76,15 @@ def describe(shape: Array) -> Array:
 def in_own_axes(shape: Array) -> Array:
     """(..., 21, 3) along the palm's width, length and normal: the same however the hand is turned."""
     up = unit(shape[..., PALM[1:], :].mean(-2) - shape[..., 0, :])
-    normal = unit(np.cross(shape[..., 5, :] - shape[..., 17, :], up))
-    turned: Array = shape @ np.stack([np.cross(up, normal), up, normal], -1)
+    normal = unit(_cross(shape[..., 5, :] - shape[..., 17, :], up))
+    turned: Array = shape @ np.stack([_cross(up, normal), up, normal], -1)
     return turned
+
+
+def _cross(a: Array, b: Array) -> Array:
+    """NumPy's own spends most of its time on checking and moving axes."""
+    product: Array = (a * b.take(_NEXT_AXES, -1) - a.take(_NEXT_AXES, -1) * b).take(_NEXT_AXES, -1)
+    return product
 
 
 def _combined(points: Array, matrix: Array) -> Array:

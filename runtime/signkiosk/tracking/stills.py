@@ -70,8 +70,7 @@ def is_hard_to_see(picture: Picture, hand: Hand) -> bool:
 
 def in_a_mirror(graphs: Graphs, picture: Picture, hand: Hand) -> Hand:
     """The full network's reading of a hand that was found, from its mirror image in the tint of skin."""
-    shown = recoloured(picture) if is_gloved(picture, hand.roi) else in_colour(picture)
-    return locate(graphs, FULL, shown, hand.roi, mirrored=True)
+    return locate(graphs, FULL, in_colour(picture), hand.roi, mirrored=True, recolour=is_gloved(picture, hand.roi))
 
 
 def _looks(graphs: Graphs, picture: Picture) -> Iterator[tuple[Picture, list[Detection]]]:

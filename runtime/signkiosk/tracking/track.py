@@ -1,5 +1,6 @@
 """One followed hand."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -23,10 +24,10 @@ class Track:
         """Whether the landmarks came from a region that earlier landmarks chose, which makes them precise."""
         self.examined: Picture | None = None
         """The patch when the hand was last found afresh, as in a still picture."""
-        self.still_since = time
+        self.still_since, self.examined_time = time, -math.inf
         self._velocity = np.zeros(2)
         self._surroundings = flow.surroundings(picture, hand)
-        self._propagated = False
+        self._read_time = time
 
     def expected_roi(self, picture: Picture, time: float) -> RotatedRoi:
         """Where optical flow says that the hand has gone."""
@@ -41,16 +42,16 @@ class Track:
 
     def update(self, hand: Hand, picture: Picture, time: float) -> None:
         """The hand's landmarks were found anew."""
-        self.refined, self._propagated = roi_error(self.hand.roi, hand) < 1, False
+        self.refined, self._read_time = roi_error(self.hand.roi, hand) < 1, time
         self.patch = change.patch(picture, hand.roi)
         self._move(hand, picture, time)
 
-    def propagate_by_flow(self, to: RotatedRoi, picture: Picture, time: float) -> bool:
-        """Shift the landmarks with a hand that has kept its shape, but not twice in a row. Returns whether it did."""
-        trusted = self.refined and self.hand.is_sure and not self._propagated
-        if not (trusted and change.is_alike(self.patch, picture, to)):
+    def propagate_by_flow(self, to: RotatedRoi, picture: Picture, time: float, *, leading: bool) -> bool:
+        """Shift the landmarks with a hand that was read of late and has kept its shape. Returns whether it did."""
+        recent = time - self._read_time < (CONFIG.leading_carry_s if leading else CONFIG.carry_s)
+        levels = CONFIG.leading_alike_levels if leading else CONFIG.alike_levels
+        if not (recent and self.refined and self.hand.is_sure and change.is_alike(self.patch, picture, to, levels)):
             return False
-        self._propagated = True
         shift = np.array([to.x - self.hand.roi.x, to.y - self.hand.roi.y, 0], np.float32)
         self._move(replace(self.hand, points=self.hand.points + shift), picture, time)
         return True
