@@ -8,6 +8,7 @@ from signkiosk.labels import label_key
 from signkiosk.manifest import Manifest
 from signkiosk.preprocess import movements, poses
 from signkiosk.scoring import softmax
+from signkiosk.sketching import looks_like
 from signkiosk.tracking.records import FRAME
 
 _RADIUS, _NOISE = 0.13, 0.02  # squared distances between descriptors: at even odds, and between two frames of one pose
@@ -15,6 +16,8 @@ _STEEPNESS = 5  # log-odds for each factor of e in that distance
 _USUAL_DOUBT, _LEAST_DOUBT = 0.05, 0.01  # of the head about its own best label
 _UNOPPOSED = 2.0  # log-odds more for a pose, where the head's own signs are gone and need no protection
 _CLIP = 1.0  # and for any clip, as two takes of one sign lie further apart than two poses
+_OWN_SIGN = -8.0  # for a new label, where a pose is one of the head's own signs
+_NAMED = 0.4  # the least probability of such a sign; two twins share theirs
 _SECOND_HAND = 0.2  # what it adds to the distance, if the example has none
 _QUARTERS = 4
 
@@ -40,6 +43,8 @@ class TaughtSigns:
             for names in (manifest.taught.head_outputs, manifest.taught.examples.names)
         )
         self._kept = self._own_places < len(places)
+        self._of_new_labels = (self._example_places < len(places)) & ~np.isin(self._example_places, self._own_places)
+        self._sketches = [manifest.sketches.get(name or "") for name in manifest.taught.head_outputs]
 
     def logits(self, observation: Array, own_logits: Array) -> Array:
         """Of the manifest's labels and "no sign". The surer the head is of a sign, the nearer an example must be."""
@@ -48,11 +53,21 @@ class TaughtSigns:
         own = softmax(own_logits, self._temperature)
         doubt = 1 + _LEAST_DOUBT - own[self._kept].max(initial=0)
         lead = np.log(doubt / _USUAL_DOUBT)
-        lead += _CLIP if observation.dtype == FRAME else _UNOPPOSED * own[~self._kept].sum()
+        if observation.dtype == FRAME:
+            lead += _CLIP
+        else:
+            lead += _UNOPPOSED * own[~self._kept].sum()
+            lead += _OWN_SIGN * self._is_own_sign(observation, own) * self._of_new_labels
         odds = np.full(self._outputs, 1e-12)
         np.maximum.at(odds, self._example_places, np.exp(lead) * (_RADIUS / (distances + _NOISE)) ** _STEEPNESS)
         logits: Array = self._temperature * np.log(odds + np.bincount(self._own_places, own, self._outputs))
         return logits
+
+    def _is_own_sign(self, hands: Array, own: Array) -> bool:
+        """A still head names almost any pose, so its confidence alone cannot tell an old sign from a new one."""
+        best = int((own * self._kept).argmax())
+        drawn = self._sketches[best]
+        return bool(self._kept[best] and own[best] > _NAMED and drawn and looks_like(hands, drawn))
 
 
 def _pose_features(hands: Array) -> Array:

@@ -7,14 +7,13 @@ import numpy as np
 
 from signkiosk.arrays import Array
 from signkiosk.decision import Decider, Prediction
-from signkiosk.manifest import Manifest, NamedVectors, Sketch, Taught
-from signkiosk.sketching import sketch
+from signkiosk.manifest import Manifest, NamedVectors, Taught
+from signkiosk.sketching import looks_like
 from signkiosk.taught import TaughtSigns, descriptors
 from signkiosk.teaching.learner import Example, Learner
 
 _KEPT_EXAMPLES = 48  # of a label at each teaching; every input is compared with them all
 _ENOUGH_LABELS = 20  # a head with fewer is sure of signs that it never saw
-_SAME_DRAWING = 22  # the mean distance between two sketches' landmarks, in their 200 units
 
 
 class ExampleLearner(Learner):
@@ -36,8 +35,8 @@ class ExampleLearner(Learner):
         label = self._sure_label(examples)
         if label is None or self.recogniser.kind.reads_clips or label not in self.before.sketches:
             return label if len(self.before.labels) >= _ENOUGH_LABELS else None
-        gaps = [_gap(sketch(example.observation), self.before.sketches[label]) for example in examples]
-        return label if np.median(gaps) < _SAME_DRAWING else None
+        alike = [looks_like(example.observation, self.before.sketches[label]) for example in examples]
+        return label if np.mean(alike) > 0.5 else None
 
     def _with(self, manifest: Manifest, examples: Sequence[Example]) -> Manifest:
         """A twin keeps no examples, as they would draw in the older label's signs."""
@@ -55,12 +54,3 @@ class ExampleLearner(Learner):
 
 def _spread(examples: Sequence[Example]) -> Sequence[Example]:
     return examples[:: (len(examples) - 1) // _KEPT_EXAMPLES + 1]
-
-
-def _gap(one: Sketch, other: Sketch) -> float:
-    """Between two still poses, of which one may be mirrored."""
-    ours, theirs = (np.reshape(drawn.frames[0], (-1, 21, 2)) - 100 for drawn in (one, other))
-    if ours.shape != theirs.shape:
-        return np.inf
-    alike = [hands * (side, 1) for hands in (ours, ours[::-1]) for side in (1, -1)]
-    return float(np.linalg.norm(np.array(alike) - theirs, axis=-1).mean((1, 2)).min())

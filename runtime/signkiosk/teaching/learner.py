@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from statistics import mode
 from typing import NamedTuple
 
 import msgspec
@@ -60,11 +61,12 @@ class Learner(ABC):
         """What a file with this manifest would answer."""
 
     def _sure_label(self, examples: Sequence[Example]) -> str | None:
-        """The label that the file surely gives to nearly all of the examples."""
-        guesses = [prediction.top[0] for prediction in self.predictions(self.before, examples)]
-        label = max(guesses, key=lambda guess: sum(other.label == guess.label for other in guesses)).label
-        total = sum(guess.confidence for guess in guesses if guess.label == label)
-        return label if total >= _SURE * len(guesses) else None
+        """The label that the file surely gives to nearly all of the examples, with its twins."""
+        predictions = self.predictions(self.before, examples)
+        label = mode(prediction.top[0].label for prediction in predictions)
+        same = {label}.union(*(pair for pair in self.before.twins if label in pair))
+        total = sum(guess.confidence for prediction in predictions for guess in prediction.top if guess.label in same)
+        return label if total >= _SURE * len(predictions) else None
 
     @abstractmethod
     def _describe(self, observation: Array, output: Array) -> Array: ...
