@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 FOLDER = RUNS / "dictionary"
 FOLDS = [f"fold-{number}" for number in range(1, 6)]
-STEPS = {"landmarks": 2800, "open-set": 1000, "final": 2000} | dict.fromkeys(FOLDS, 600)
+STEPS = {"landmarks": 2800, "open-set": 2600, "final": 2600} | dict.fromkeys(FOLDS, 1400)
 STARTS = {"open-set": "landmarks", "final": "open-set"}
 VIDEO_WEIGHTS = dict.fromkeys(STEPS, 3) | dict.fromkeys(FOLDS, 8)
 """How much more often a take of `wlasl100` is drawn. A fold's short training goes mostly to those glosses."""

@@ -10,7 +10,10 @@ from signkiosk import drawn
 from signkiosk.directions import forms, unit
 from signkiosk.errors import DataError, ModelError
 from signkiosk.modelfile import STARTER, read_model
+from signkiosk.sketching import looks_like, sketch
+from signkiosk.tracking.records import HAND
 from tests.sketched import sketched_records
+from tests.spelt import pose
 from tests.support import SKINS, WORDS, cli, hand, records, wall, word_frames, write_clip, write_picture
 from tests.test_layers import HEAVY, without
 
@@ -100,6 +103,27 @@ def test_letters_learns_a_handshape_and_names_a_twin(letters, tmp_path):
     model = signkiosk.load(out)
     answers = [model.predict(picture).label for picture in (sideways("w", 3), hand("l", signer=3), hand("b"))]
     assert answers == ["flat", "loser", None]
+
+
+def test_a_new_label_takes_no_pose_that_is_an_old_letter(letters, tmp_path):
+    """Two of its pictures show the letter, as when the second hand of a two-handed sign was missed."""
+    for number, picture in enumerate([hand("l"), hand("l", signer=1), *(sideways("w", signer) for signer in range(3))]):
+        write_picture(tmp_path / f"signs/flat/{number}.png", picture)
+    signkiosk.teach(tmp_path / "signs", letters.path, out := tmp_path / "own.signkiosk")
+    model = signkiosk.load(out)
+    assert [model.predict(picture).label for picture in (hand("l", signer=1), sideways("w", 3))] == ["l", "flat"]
+
+
+@given(signs=st.permutations("blvwy"), side=st.sampled_from([1, -1]), tilt=st.floats(-20, 20), scale=st.floats(0.3, 3))
+def test_a_pose_looks_like_its_own_sketch_and_not_like_one_with_another_finger(signs, side, tilt, scale):
+    def hands(sign, **view):
+        found = np.zeros(2, HAND)
+        found["points"][0], found["presence"][0] = pose(sign, **view), 1
+        return found
+
+    seen = hands(signs[0], turn=(0, 0, tilt))
+    seen["points"] *= (side * scale, scale, scale)
+    assert [looks_like(seen, sketch(hands(sign))) for sign in signs[:2]] == [True, False]
 
 
 def test_bad_files_are_named_and_a_sign_without_examples_writes_nothing(words, tmp_path):

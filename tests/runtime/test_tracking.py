@@ -124,7 +124,7 @@ def test_optical_flow_finds_a_hand_that_set_off_without_warning(letters, right, 
     assert np.allclose(moved, (right, down), atol=3)
 
 
-def test_the_leading_hand_is_read_on_every_frame_and_the_other_is_propagated(letters):
+def test_hands_that_keep_their_shape_are_propagated_and_the_leading_one_for_less_long(letters):
     tracker, embeddings = Tracker(letters.graphs), []
     scene = np.hstack([hand("l", (240, 360), (0.5, 0.5), 0.2), hand("5", (240, 360), (0.5, 0.8), 0.2)])
     for index in range(20):
@@ -133,8 +133,14 @@ def test_the_leading_hand_is_read_on_every_frame_and_the_other_is_propagated(let
         )
         embeddings.append([one.embedding.tobytes() for one in hands])
     leading, other = (len(set(each)) for each in zip(*embeddings[4:], strict=True))
-    assert leading == 16
-    assert other <= 10
+    assert 3 <= other < leading <= 8
+
+
+def test_a_leading_hand_that_changes_its_shape_is_read_at_once(letters):
+    tracker = Tracker(letters.graphs)
+    for index, sign in enumerate("llllwwbbyyllw"):
+        (found,) = tracker.track(picture := shifted(hand(sign), 3 * index - 20), index / 30).hands.values()
+        assert found.distance(find_hands(letters.graphs, picture)[0]) < 0.04
 
 
 @pytest.mark.parametrize("red", [70, 185, 230])
