@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -38,6 +39,12 @@ def data_set(*names: str) -> DataSet:
 
 def only(data: DataSet, samples: list[Sample]) -> DataSet:
     return replace(data, samples=samples)
+
+
+def reported(verb: str, model: Path, *arguments: object) -> dict:
+    """The JSON of a `signkiosk` command."""
+    command = [sys.executable, "-m", "signkiosk", verb, "--json", "--model", model, *arguments]
+    return json.loads(subprocess.check_output(list(map(str, command))))
 
 
 def tally(right: list[bool], method: str) -> Accuracy:

@@ -1,20 +1,17 @@
 """`signkiosk bench` on one thread, for each recipe in the papers' tables. Run it on a quiet machine."""
 
-import json
-import subprocess
-import sys
+from pathlib import Path
 
-from benchmarks.common import data_set, save
+from benchmarks.common import data_set, reported, save
 from benchmarks.papers import experiment, final_model
 
 FILES, SECONDS = 20, 5
 
 
-def bench(model: object, data: str) -> dict:
+def bench(model: Path, data: str) -> dict:
     samples = data_set(data).samples
     files = [sample.path for sample in samples[:: len(samples) // FILES]]
-    command = [sys.executable, "-m", "signkiosk", "bench", "--json", "--threads", 1, "--seconds", SECONDS]
-    report = json.loads(subprocess.check_output(list(map(str, [*command, "--model", model, *files]))))
+    report = reported("bench", model, "--threads", 1, "--seconds", SECONDS, *files)
     print(report["recipe"], report["latency_ms"], report["stages_ms"], flush=True)
     return {key: value for key, value in report.items() if key != "papers_ms"}
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks import encoders, wlasl
-from benchmarks.common import save, tally
+from benchmarks.common import DATA, reported, save, tally
 from signkiosk.decision import Prediction
 from signkiosk.manifest import Accuracy
 from signkiosk.media.clips import Frame, read_frames
@@ -49,12 +49,14 @@ def scored(predictions: list[Prediction], glosses: list[str], method: str) -> li
 
 
 def official() -> None:
-    model = encoders.load("final", "words")
-    test = [clip for clip in wlasl.videos() if clip.split == "test"]
-    glosses, predictions = [clip.gloss for clip in test], [model.predict(clip.item.sample.path) for clip in test]
-    scores = scored(predictions, glosses, "WLASL-100's official test split")
-    in_top = [gloss in dict(prediction.top) for prediction, gloss in zip(predictions, glosses, strict=True)]
-    scores.append(tally(in_top, "WLASL-100's official test split, top-5"))
+    report = reported(
+        "evaluate", encoders.export("final", "words"), DATA / "wlasl100", "--part", "test", "--per-sample"
+    )
+    answers, method = report["answers"], "WLASL-100's official test split"
+    scores = [tally([answer["right"] for answer in answers], method)]
+    for count in (1, 5):
+        in_top = [answer["expected"] in [guess["label"] for guess in answer["top"][:count]] for answer in answers]
+        scores.append(tally(in_top, f"{method}, top-{count}"))
     save("words-official", scores)
     encoders.ship("words", scores)
 
