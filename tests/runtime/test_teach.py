@@ -11,6 +11,7 @@ from signkiosk.directions import forms, unit
 from signkiosk.errors import DataError, ModelError
 from signkiosk.modelfile import STARTER, read_model
 from signkiosk.sketching import looks_like, sketch
+from signkiosk.teaching import by_directions
 from signkiosk.tracking.records import HAND
 from tests.sketched import sketched_records
 from tests.spelt import pose
@@ -150,3 +151,12 @@ def test_each_way_of_signing_a_label_gets_one_direction(ways):
     axes = np.eye(64)
     found = forms(unit(axes[ways] + np.random.default_rng(0).normal(0, 0.03, (len(ways), 64))), 0.5)
     assert sorted(found.argmax(1)) == sorted(set(ways))
+
+
+@given(seed=st.integers(0, 999), cosine=st.floats(0, 0.7))
+def test_a_taught_direction_turns_away_from_an_old_one_and_keeps_its_own_takes(seed, cosine):
+    old, other = np.linalg.qr(np.random.default_rng(seed).normal(size=(64, 2)))[0].T
+    form = cosine * old + np.sqrt(1 - cosine**2) * other
+    direction = by_directions._turned_away(form, np.tile(old, (20, 1)))
+    assert direction @ form == pytest.approx(1)
+    assert unit(direction) @ old == pytest.approx(min(cosine, 0.25), abs=0.01)

@@ -17,6 +17,8 @@ from signkiosk.teaching.learner import Example, Learner
 
 _SAME_FORM_COSINE = 0.2  # takes that are less alike than this are different signs for one label
 _GAIN = 1.25  # of a learnt direction's length, as the takes of a sign that the encoder never saw lie further apart
+_APART_COSINE, _MOST_TURNS, _LEAST_KEPT_COSINE = 0.25, 20, 0.7
+_MOST_PROTECTED = 300  # labels; more leave no room between them, and are used through a menu
 
 
 class DirectionLearner(Learner):
@@ -53,10 +55,24 @@ class DirectionLearner(Learner):
         names = [name and spellings.get(label_key(name), name) for name in self._names]
         rows = [self._directions]
         for name in dict.fromkeys(example.name for example in examples):
-            rows.append(
-                forms(np.stack([one.description for one in examples if one.name == name]), _SAME_FORM_COSINE)
-                * self._length
-                * _GAIN
-            )
+            taught = forms(np.stack([one.description for one in examples if one.name == name]), _SAME_FORM_COSINE)
+            protected = self._protected(manifest, name)
+            rows.append(_GAIN * self._length * np.stack([_turned_away(form, protected) for form in taught]))
             names += [name] * len(rows[-1])
         return msgspec.structs.replace(manifest, directions=NamedVectors.of(names, np.concatenate(rows)))
+
+    def _protected(self, manifest: Manifest, name: str | None) -> Array:
+        """(n, width): the unit directions of the old labels whose signs the examples of `name` must not take."""
+        old = set() if self.only or name is None else set(self.before.labels) - {name}
+        old -= {older for older, newer in manifest.twins if newer == name}
+        return unit(self._directions[[label in old and len(old) <= _MOST_PROTECTED for label in self._names]])
+
+
+def _turned_away(form: Array, others: Array) -> Array:
+    """A direction that is far from all `others`, and has the same product with its unit `form` as that has."""
+    direction = form
+    for _ in range(min(len(others), _MOST_TURNS)):
+        cosines = others @ direction
+        direction = unit(direction - max(cosines.max() - _APART_COSINE, 0) * others[cosines.argmax()])
+    turned: Array = direction / max(direction @ form, _LEAST_KEPT_COSINE)
+    return turned
