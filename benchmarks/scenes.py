@@ -1,4 +1,4 @@
-"""`words` and `letters` in hard scenes: right, wrong and no answer. `python -m benchmarks.scenes [words|letters]`"""
+"""Hard scenes: right, wrong and no answer. `python -m benchmarks.scenes [words|letters|spelling]`"""
 
 import sys
 from collections import Counter
@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 import signkiosk
-from benchmarks import encoders, staging
+from benchmarks import encoders, spelling, staging
 from benchmarks.common import data_set, save, saved
 from benchmarks.letters import asl_run
 from signkiosk.arrays import Picture
 from signkiosk.datasets import Sample
+from signkiosk.extractors.letters import SpeltClip
 from signkiosk.media.clips import Frame
 from signkiosk.media.pictures import read_picture
 from signkiosk.tracking.tracker import Tracker
@@ -84,6 +85,19 @@ def letters() -> dict[str, Counter[str]]:
     return counts
 
 
+def spelt() -> dict[str, Counter[str]]:
+    """Every third clip of a single letter, of those that played no part in the design."""
+    scenes = {"alone": staging.alone} | LIGHT_AND_DISTANCE
+    counts = {name: Counter() for name in scenes}
+    for index, one in enumerate([one for one in spelling.readings() if one.pace == "single" and not one.design][::3]):
+        extractor = SpeltClip(one.recogniser.graphs)
+        pictures, times = zip(*extractor.read(one.sample.path), strict=True)
+        for name, stage in scenes.items():
+            records = extractor.observe(map(Frame, stage(pictures, (), np.random.default_rng(index)), times))
+            counts[name][outcome(spelling.read(one.recogniser, records)[1] or None, one.truth)] += 1
+    return counts
+
+
 def heads(model: signkiosk.Model, samples: Sequence[Sample]) -> Iterator[Picture]:
     """The head and shoulders in each clip's first frame, unless the whole frame shows a hand that reaches them."""
     for sample in samples:
@@ -107,9 +121,11 @@ def main(parts: Sequence[str]) -> None:
         reader, _ = next(held_out_pictures("webcam_letters"))
         named = Counter(outcome(reader.predict(head).label, None) for head in heads(model, val))
         results["letters"] = letters() | {"head and shoulders": named}
+    if "spelling" in parts:
+        results["spelling"] = spelt()
     print(results)
     save("scenes", saved("scenes") | results)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["words", "letters"])
+    main(sys.argv[1:] or ["words", "letters", "spelling"])

@@ -49,10 +49,8 @@ def scored(predictions: list[Prediction], glosses: list[str], method: str) -> li
 
 
 def official() -> None:
-    report = reported(
-        "evaluate", encoders.export("final", "words"), DATA / "wlasl100", "--part", "test", "--per-sample"
-    )
-    answers, method = report["answers"], "WLASL-100's official test split"
+    model, method = encoders.export("final", "words"), "WLASL-100's official test split"
+    answers = reported("evaluate", model, DATA / "wlasl100", "--part", "test", "--per-sample")["answers"]
     scores = [tally([answer["right"] for answer in answers], method)]
     for count in (1, 5):
         in_top = [answer["expected"] in [guess["label"] for guess in answer["top"][:count]] for answer in answers]

@@ -76,7 +76,7 @@ def word(stride, threads, model):
                 if not face[2] and (found := faces.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)).detections):
                     box = found[0].location_data.relative_bounding_box
                     face = np.multiply((box.xmin + box.width / 2, box.ymin + box.height / 2, box.width), len(picture))
-                rows.append((index / 25, face, (2 * index, 2 * index + 1), track(picture)))
+                rows.append((index / 25, face, (2 * index, 2 * index + 1), track(picture), False))
             index += 1
         records = np.array(rows, FRAME)
         return head(records)

@@ -92,6 +92,15 @@ def test_a_finger_that_passes_for_a_higher_and_busier_hand_is_not_read(model):
     assert read(model, frames) == "wa"
 
 
+@pytest.mark.parametrize(("gloved", "least", "text"), [(False, 1, "wab"), (True, 0.5, "wab"), (True, 1, None)])
+def test_a_gloved_hand_spells_only_clear_letters(model, monkeypatch, gloved, least, text):
+    monkeypatch.setattr("signkiosk.readers.spelling._CLEAR_LETTER", least)
+    frames = moving(word("wab", 0.6))
+    frames["gloved_or_grey"] = gloved
+    assert read(model, frames) == text
+    assert labels(play(session_of(model), frames, nobody(4.5, frames["time"][-1])), "sign") == list(text or "")
+
+
 def test_j_is_an_i_that_moves(model):
     hook = [(0.2, pose("i", 0, 0.5, (-50, 60, -10))), (0.2, pose("i", 0.5, 0.4, (-140, 20, 30)))]
     assert read(model, moving(word("ai", 0.5))) == "ai"

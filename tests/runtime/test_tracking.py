@@ -143,6 +143,17 @@ def test_a_leading_hand_that_changes_its_shape_is_read_at_once(letters):
         assert found.distance(find_hands(letters.graphs, picture)[0]) < 0.04
 
 
+def test_a_frame_says_whether_its_hand_is_gloved_or_grey(letters):
+    bare = hand("5")
+    gloved = drawn.draw("5", (320, 240), wrist=(0.5, 0.75), palm=0.25, skin=(200, 130, 60))
+    grey = cv2.cvtColor(cv2.cvtColor(bare, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    frames = []
+    for picture in (bare, gloved, grey):
+        tracker = Tracker(letters.graphs)
+        frames.append([tracker.track(shifted(picture, 5 * index), index * 0.08) for index in range(8)][-1])
+    assert [(len(frame.hands), frame.gloved_or_grey) for frame in frames] == [(1, False), (1, True), (1, True)]
+
+
 @pytest.mark.parametrize("red", [70, 185, 230])
 def test_a_face_sets_the_exposure(red):
     tone = tone_for(np.full((100, 100, 3), red, np.uint8), RotatedRoi(50, 50, 40))

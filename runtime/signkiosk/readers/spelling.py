@@ -26,6 +26,7 @@ _LONGEST_PASSAGE_S = 60.0
 _ALREADY_HELD_S = 0.3
 _ONGOING_S = 0.25  # since the end of a letter that is still being made
 _ASK_AFTER_S = 0.8  # of a hold that might be one of several letters
+_CLEAR_LETTER = 0.8  # the confidence that a letter needs if the hand is gloved or the picture grey
 
 
 @dataclass(eq=False)
@@ -100,7 +101,7 @@ class SpellingReader(Reader):
         return [self._show(passage, letter) for letter in _following(passage.final or [], passage.shown)]
 
     def read_clip(self, records: Any) -> Sequence[Candidate]:
-        passage = _Passage(-np.inf, final=self._letters(records))
+        passage = _Passage(-np.inf, final=self._whole_reading(records))
         return [self._show(passage, letter) for letter in passage.final or []]
 
     def transcribe(self, letters: Sequence[Candidate]) -> Guess:
@@ -138,9 +139,15 @@ class SpellingReader(Reader):
             for place, letter in enumerate(letters)
         ]
 
+    def _whole_reading(self, records: Array) -> list[Letter]:
+        """None at all if one is in doubt, as the word without it would be another word."""
+        letters, least = self._letters(records), _least_confidence(records)
+        return letters if all(letter.prediction.confidence >= least for letter in letters) else []
+
     def _read_window(self) -> list[Candidate | Retraction]:
         passage, window = self._passage, self._window()
-        before, self._latest = self._latest, self._letters(window)
+        before, least = self._latest, _least_confidence(window)
+        self._latest = [letter for letter in self._letters(window) if letter.prediction.confidence >= least]
         since = max(passage.since, window["time"][0] + _CONTEXT_S if len(window) < len(self._records) else -np.inf)
         firm = [letter for letter in self._latest if letter.start > since and _recurs(letter, before)]
         found: list[Candidate | Retraction] = [*self._revise_last(firm, before)]
@@ -192,7 +199,7 @@ class SpellingReader(Reader):
         """The last records stay, so that a pose which is still held is not taken for a new one."""
         if not len(self._records):
             return
-        letters, since = self._letters(self._records), self._passage.since
+        letters, since = self._whole_reading(self._records), self._passage.since
         self._passage.final = [letter for letter in letters if letter.start > since and letter.end < before]
         self._passage = _Passage(self._time)
         self._records = self._buffer = self._window()
@@ -211,6 +218,11 @@ class SpellingReader(Reader):
             whole = places == list(range(places[0], len(passage.shown)))
             final += reading if whole and reading and not edits else [passage.shown[place] for place in places]
         return final
+
+
+def _least_confidence(records: Array) -> float:
+    gloved_or_grey = records["gloved_or_grey"][records["hands"]["presence"].any(1)]
+    return _CLEAR_LETTER if 2 * gloved_or_grey.sum() > len(gloved_or_grey) else 0.0
 
 
 def _recurs(letter: Letter, others: Sequence[Letter]) -> bool:

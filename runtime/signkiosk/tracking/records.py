@@ -21,8 +21,10 @@ HAND = np.dtype(
 )
 """The fields of a `Hand`. All are 0 where there is none."""
 
-FRAME = np.dtype([("time", "f8"), ("face", "f4", 3), ("identities", "i8", 2), ("hands", HAND, 2)])
-"""`face` is x, y and width in pixels, or zeros."""
+FRAME = np.dtype(
+    [("time", "f8"), ("face", "f4", 3), ("identities", "i8", 2), ("hands", HAND, 2), ("gloved_or_grey", "?")]
+)
+"""`face` is x, y and width in pixels, or zeros. The rest are as in a `TrackedFrame`."""
 
 _MERELY_SEEN = 1e-3  # the prominence that a still hand counts as
 
@@ -55,4 +57,5 @@ def frame_record(tracked: TrackedFrame) -> Array:
     """One `FRAME`."""
     face = tracked.face[:3] if tracked.face else (0, 0, 0)
     identities = [*tracked.hands, -1, -1][:2]
-    return np.array((tracked.time, face, identities, hand_records(tracked.hands.values())), FRAME)
+    hands = hand_records(tracked.hands.values())
+    return np.array((tracked.time, face, identities, hands, tracked.gloved_or_grey), FRAME)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from signkiosk.arrays import Picture
 from signkiosk.sessions import Graphs
 from signkiosk.tracking import change
-from signkiosk.tracking.colour import AutoGain, in_colour
+from signkiosk.tracking.colour import AutoGain, in_colour, is_gloved
 from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection
 from signkiosk.tracking.landmarks import Hand, around_palm, full_network_agrees
@@ -36,6 +36,8 @@ class TrackedFrame(NamedTuple):
     """The identity of the one whose face and hands these are."""
     prominence: float = 0.0
     """How much that person's hands have moved of late, weighted by nearness."""
+    gloved_or_grey: bool = False
+    """Whether the hands show no colour of skin. Their fingers are then often misplaced, however sure the network is."""
 
 
 class Tracker:
@@ -51,7 +53,7 @@ class Tracker:
 
     def track(self, picture: Picture, time: float) -> TrackedFrame:
         """`time` is in seconds."""
-        picture = in_colour(self._gain.apply(picture, time))
+        picture = in_colour(amplified := self._gain.apply(picture, time))
         thumbnail = change.thumbnail(picture)
         moved = self._previous is None or bool(change.mask(self._previous, thumbnail).any())
         self._previous = thumbnail
@@ -71,7 +73,10 @@ class Tracker:
 
         self._signer = choose_signer(people, self._signer, time)
         shown, hands = (self._signer, self._signer.hands) if self._signer else (people[0], {})
-        return TrackedFrame(time, hands, shown.face, shown.sure_of_face, moved, shown.identity, prominence(shown))
+        gloved_or_grey = picture is not amplified or any(is_gloved(picture, hand.roi) for hand in hands.values())
+        return TrackedFrame(
+            time, hands, shown.face, shown.sure_of_face, moved, shown.identity, prominence(shown), gloved_or_grey
+        )
 
     def _consider(self, palm: Detection, picture: Picture, time: float) -> None:
         """Follow the palm's hand, if it is a new one. Where no face vouches for it, the full network must."""
