@@ -20,7 +20,7 @@ def from_keras(network: keras.Model, weights_as_inputs: Sequence[str] = ()) -> o
     With a name for each of the network's weights, they become inputs of the graph, and are not folded into it.
     """
     if keras.backend.backend() != "tensorflow":
-        raise SetupError("export needs Keras's TensorFlow back end; unset KERAS_BACKEND for this command")
+        raise SetupError("converting to ONNX needs Keras's TensorFlow back end; unset KERAS_BACKEND for this command")
     with muted():
         import tensorflow as tf
         import tf2onnx

@@ -118,6 +118,13 @@ def test_the_accelerated_step_is_the_stock_step(precision, share, tolerance, mon
     assert np.quantile(errors, share) <= tolerance
 
 
+def test_the_stock_step_s_optimiser_holds_the_variables_in_the_order_that_jax_gives_them():
+    design = build(RECIPES["letters"], 3)
+    acceleration.keras_step(design)
+    momentums = [tuple(variable.shape) for variable in design.optimizer.variables if "momentum" in variable.name]
+    assert momentums == [tuple(variable.shape) for variable in design.members.trainable_variables]
+
+
 def test_a_sign_s_features_do_not_depend_on_framing_or_on_which_hand_leads(words):
     seen = words.extractor.observe(Frame(picture, n / 12.5) for n, picture in enumerate(word_frames("wave", rate=12.5)))
     moved = seen.copy()

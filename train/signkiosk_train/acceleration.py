@@ -27,13 +27,13 @@ def feature_precision() -> str:
 
 def training_step(design: Design) -> Step:
     """The fastest step for this device. It changes the design's own weights and optimiser."""
-    design.optimizer.build(design.network.trainable_variables)
     return _cpu_step(design) if device_name() == "CPU (tensorflow)" else keras_step(design)
 
 
 def keras_step(design: Design) -> Step:
     """Keras's own step, for any back end and device."""
     model = design.members or design.network
+    design.optimizer.build(model.trainable_variables)  # JAX pairs variables and gradients by their order in this model
     model.compile(design.optimizer, design.loss, metrics=["accuracy"])
     step: Step = model.train_on_batch
     return step
@@ -45,6 +45,7 @@ def _cpu_step(design: Design) -> Step:
 
     model = _with_fused_blocks(design) if design.blocks else design.members or design.network
     variables, loss_of = design.network.trainable_variables, design.loss
+    design.optimizer.build(variables)
 
     def penalty() -> Any:
         return sum((weights.regularizer(weights) for weights in variables if weights.regularizer), tf.zeros(()))
