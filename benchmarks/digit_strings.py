@@ -10,6 +10,7 @@ from benchmarks.common import tally
 from benchmarks.training import Run
 from signkiosk.arrays import Array
 from signkiosk.manifest import Accuracy
+from signkiosk.preprocess.spelling import nearest
 from signkiosk.readers.spelt_files import spelt_text
 from signkiosk.readers.step import Step
 from signkiosk.tracking import shapes
@@ -51,7 +52,7 @@ def _joined(text: str, stills: dict[str, list[Array]], rng: np.random.Generator)
     times = np.cumsum([0, *[rng.uniform(*_HOLDS_S), _CHANGE_S] * len(text)])[:-1]
     records = np.zeros(int(times[-1] * _RATE), FRAME)
     records["time"], records["identities"] = np.arange(len(records)) / _RATE, (0, -1)
-    records["hands"][:, 0] = hands[0]
+    records["hands"][:, 0] = np.stack(hands)[nearest(times, records["time"]) // 2]
     path = np.apply_along_axis(lambda values: np.interp(records["time"], times, values), 0, keys.repeat(2, 0))
     records["hands"]["points"][:, 0] = 60 * path
     return records

@@ -59,6 +59,6 @@ class Job:
         logits = predict(self.recipe, network, held_out.observations)
         if self.spellers and self.spellers.trains(fold):
             stills = [self.items[i] for i in fold.train]
-            train_speller(self.spellers, fold, stills, self.settings.labels, self.settings.seed, folder)
+            train_speller(self.spellers, fold, stills, network, self.settings.labels, self.settings.seed, folder)
         FoldResult(logits, curve, network.count_params(), device_name()).save(folder)
         checkpoint.unlink(missing_ok=True)

@@ -53,15 +53,10 @@ def spelling_hand(records: Array) -> HandPath:
     """From (frames,) of `FRAME`. Its first step is `MARGIN` steps before the first frame."""
     first, last = records["time"][[0, -1]]
     times = first + np.arange(-MARGIN, round((last - first) * RATE) + 1 + MARGIN) / RATE
-    points = records["hands"]["points"] * TRUE_DEPTH
-    identities, presence = np.where(is_raised(records), records["identities"], -1), records["hands"]["presence"]
-    for identity in set(identities.ravel().tolist()) - {-1}:
-        if (presence[identities == identity] > _CLEAR_PRESENCE).mean() < _CLEAR_SHARE:
-            identities[identities == identity] = -1
-    frames, slots = _choose(records["time"], points, identities, presence)
+    frames, slots = spelling_frames(records)
     if not len(frames):
         return HandPath(np.zeros((len(times), 21, 3), np.float32), np.zeros(len(times), bool))
-    points, chosen = points[frames, slots], identities[frames, slots]
+    points, chosen = records["hands"]["points"][frames, slots] * TRUE_DEPTH, records["identities"][frames, slots]
     votes = records["hands"]["handedness"][frames, slots] - 0.5
     for identity in np.unique(chosen):
         if votes[chosen == identity].sum() < 0:
@@ -69,6 +64,15 @@ def spelling_hand(records: Array) -> HandPath:
     path = resampled(records["time"][frames], points, times)
     frame_before = np.searchsorted(records["time"][frames], times, "right") - 1
     return path._replace(seen=path.seen | _held_until_next(frames, points)[frame_before])
+
+
+def spelling_frames(records: Array) -> tuple[Array, Array]:
+    """The frames in which the spelling hand is seen, and its slot in each."""
+    identities, presence = np.where(is_raised(records), records["identities"], -1), records["hands"]["presence"]
+    for identity in set(identities.ravel().tolist()) - {-1}:
+        if (presence[identities == identity] > _CLEAR_PRESENCE).mean() < _CLEAR_SHARE:
+            identities[identities == identity] = -1
+    return _choose(records["time"], records["hands"]["points"] * TRUE_DEPTH, identities, presence)
 
 
 def is_raised(records: Array) -> Array:
@@ -86,9 +90,15 @@ def resampled(seen_at: Array, points: Array, times: Array) -> HandPath:
     before = position.astype(int)
     after, share = np.minimum(before + 1, len(seen_at) - 1), (position - before).astype(np.float32)
     between = points[before] + (points[after] - points[before]) * share[:, None, None]
-    nearest = np.minimum(np.abs(times - seen_at[before]), np.abs(times - seen_at[after]))
+    gap = np.minimum(np.abs(times - seen_at[before]), np.abs(times - seen_at[after]))
     bridged = (share > 0) & (seen_at[after] - seen_at[before] <= _LONGEST_GAP_S)
-    return HandPath(between, bridged | (nearest < 0.6 / RATE))
+    return HandPath(between, bridged | (gap < 0.6 / RATE))
+
+
+def nearest(seen_at: Array, times: Array) -> Array:
+    """For each of `times`, the index of the nearest among rising seconds."""
+    indices: Array = np.interp(times, seen_at, np.arange(len(seen_at))).round().astype(int)
+    return indices
 
 
 def condensed(path: HandPath) -> tuple[HandPath, Array]:
@@ -145,7 +155,7 @@ def _held_until_next(frames: Array, points: Array) -> Array:
 
 
 def _choose(times: Array, points: Array, identities: Array, presence: Array) -> tuple[Array, Array]:
-    """The frames in which the spelling hand is seen, and its slot in each. It is the higher, busier and surer one."""
+    """Frames and slots of the higher, busier and surer hand."""
     present = identities >= 0
     known = np.unique(identities[present])
     if len(known) < 2:
@@ -174,6 +184,6 @@ def _stands_in(times: Array, chosen: Array, both: Array) -> Array:
     contests = np.flatnonzero(both)
     if not len(contests):
         return np.zeros(len(times), bool)
-    nearest = contests[np.interp(times, times[contests], np.arange(len(contests))).round().astype(int)]
-    stands_in: Array = (chosen != chosen[nearest]) & (np.abs(times - times[nearest]) < _CHOICE_REACH_S)
+    contest = contests[nearest(times[contests], times)]
+    stands_in: Array = (chosen != chosen[contest]) & (np.abs(times - times[contest]) < _CHOICE_REACH_S)
     return stands_in

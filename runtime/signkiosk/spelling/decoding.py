@@ -19,6 +19,9 @@ _IDLE_BIAS = 2.5
 _FLOOR = 1e-3  # of a probability, so that one step cannot rule a letter out
 _NUMBER_PRIOR, _MOST_FROM_A_TWIN = -4.0, 2.5  # for a word made only of twins, such as 2020 or vovo
 
+_FUSION_POWER = 0.7  # of the product of the reader's and the head's probabilities, whose errors are not independent
+_HEAD_TEMPERATURE, _HEAD_FLOOR = 0.7, 0.01
+
 _PACE_REACH_S = 1.2
 _FULL_WEIGHT_PACE, _PACE_POWER = 4, 2  # at this many letters a second, each step is fresh evidence
 _LEAST_WEIGHT = 0.05
@@ -62,14 +65,24 @@ class Decoder:
             column[[letter, digit]] = column[letter] if column[letter] != blank else column[digit]
         self._index = Orthography(labels).index
         self._merge = np.eye(blank + 1)[column]
+        self._traced = [self._index[name] for name in "jz" if name in self._index]
+        self._still = np.setdiff1d(column, [*self._traced, blank])
         digits = np.array([label.isdecimal() for label in labels])
         has_letters = any(not label.isdecimal() for label in permitted)
         self._costs = np.append(np.where(digits & has_letters, _DIGIT_COST, _LETTER_COST), 0)
 
-    def letters(self, logits: Array, hand: HandPath, counts: Array, first_time: float) -> list[Letter]:
-        """From the reader's (steps, labels + 2) logits for a condensed `hand`, whose steps have these `counts`."""
+    def letters(
+        self, logits: Array, hand: HandPath, counts: Array, first_time: float, poses: Array | None = None
+    ) -> list[Letter]:
+        """From the reader's (steps, labels + 2) logits for a condensed `hand`, whose steps have these `counts`.
+
+        `poses` are the logits of the head for pictures at each step.
+        """
         own = softmax(logits[:, :-1].astype(float))
         merged = own @ self._merge
+        if poses is not None:
+            by_head = softmax(poses[:, : len(self._labels)], _HEAD_TEMPERATURE) @ self._merge[:-1]
+            merged[:, self._still] = _fused(merged[:, self._still], by_head[:, self._still])
         spelling = (1 - np.tanh((logits[:, -1:] - _IDLE_BIAS) / 2)) / 2
         merged[:, -1] *= np.exp(-_BLANK_BIAS)
         merged *= spelling / merged.sum(1, keepdims=True)
@@ -98,7 +111,7 @@ class Decoder:
 
     def _correct(self, path: Array, presence: Array, hand: HandPath, counts: Array) -> None:
         moves = palm_moves(hand)
-        blank, traced = len(self._labels), [self._index[name] for name in "jz" if name in self._index]
+        blank, traced = len(self._labels), self._traced
         if self._index.keys() >= {"i", "j"}:
             path_rules.join_j(path, self._index["i"], self._index["j"], blank)
         if "z" in self._index:
@@ -146,6 +159,13 @@ def held_evidence(probabilities: Array) -> Array:
     """(2, labels + 1): a letter with these probabilities, and then a blank. All zeros, as of a space, give blanks."""
     letter = np.append(probabilities, not probabilities.any())
     return _doubted(np.stack([letter / letter.sum(), np.eye(len(letter))[-1]]), _HELD_DOUBT)
+
+
+def _fused(by_reader: Array, by_head: Array) -> Array:
+    """Scaled to the reader's sum, so that the head has a say in which letter a step shows, and none in whether."""
+    product = (by_reader * (by_head + _HEAD_FLOOR)) ** _FUSION_POWER
+    fused: Array = product * by_reader.sum(1, keepdims=True) / product.sum(1, keepdims=True)
+    return fused
 
 
 def _powered(rows: Array, power: float) -> Array:

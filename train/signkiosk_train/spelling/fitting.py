@@ -8,9 +8,11 @@ import numpy as np
 from tqdm import tqdm
 
 from signkiosk import atomic
+from signkiosk.arrays import Array
 from signkiosk.labels import known_twins
 from signkiosk.preprocess import spelling
 from signkiosk.spelling.decoding import Decoder
+from signkiosk.spelling.fusion import pose_logits
 from signkiosk.spelling.orthography import Orthography
 from signkiosk_export.framework import keras, muted
 from signkiosk_export.trained import SPELLER_NETWORK
@@ -27,9 +29,9 @@ _PADDED_TO = 256  # steps; each new length is compiled anew
 
 
 def train_speller(
-    plan: SpellerPlan, fold: Fold, stills: Sequence[Item], labels: list[str], seed: int, folder: Path
+    plan: SpellerPlan, fold: Fold, stills: Sequence[Item], head: keras.Model, labels: list[str], seed: int, folder: Path
 ) -> None:
-    """Write the network, and what it read in each held-out clip, into the fold's folder."""
+    """Write the network, and what it and the `head` read in each held-out clip, into the fold's folder."""
     orthography = Orthography(labels)
     clips = [material.as_clip(item, orthography) for item in plan.training(fold)]
     clips = [clip for clip in clips if clip.path.seen.sum() > max(len(clip.text), 1)]
@@ -39,7 +41,7 @@ def train_speller(
     with atomic.replacing(folder / SPELLER_NETWORK) as scratch:
         network.save(scratch)
     decoder = Decoder(labels, labels, known_twins("ASL", labels) if alphabet.is_asl else [])
-    readings = [_read(network, decoder, material.as_clip(item, orthography)) for item in plan.held_out(fold)]
+    readings = [_read(network, head, decoder, np.load(item.observations)[0]) for item in plan.held_out(fold)]
     run_folder.write_json(folder / run_folder.READINGS, readings)
     checkpoint.unlink(missing_ok=True)
 
@@ -63,8 +65,11 @@ def _fit(alphabet: Alphabet, clips: list[batches.Clip], epochs: int, seed: int, 
     return network
 
 
-def _read(network: keras.Model, decoder: Decoder, clip: batches.Clip) -> str:
-    path, counts = spelling.condensed(clip.path)
+def _read(network: keras.Model, head: keras.Model, decoder: Decoder, records: Array) -> str:
+    path, counts = spelling.condensed(spelling.spelling_hand(records))
+    if not path.seen.any():
+        return ""
     steps = np.pad(spelling.features(path, counts), ((0, -len(counts) % _PADDED_TO), (0, 0)))
     logits = network.predict_on_batch({"steps": steps[None]})[0, : len(counts)]
-    return "".join(letter.label for letter in decoder.letters(logits, path, counts, 0))
+    poses = pose_logits(records, counts, head.predict_on_batch)
+    return "".join(letter.label for letter in decoder.letters(logits, path, counts, 0, poses))
