@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from signkiosk.preprocess import spelling
 from signkiosk.spelling.decoding import Decoder
-from signkiosk.spelling.fusion import pose_logits
+from signkiosk.spelling.fusion import HeldPoses, held_poses
 from tests.spelt import moving, word
 
 LABELS = ["i", "j", "r", "u"]
@@ -19,8 +19,9 @@ def read(by_reader, by_head=None):
     hand = spelling.HandPath(
         np.tile(moving(word("l", 1))["hands"]["points"][20, 0], (STEPS, 1, 1)), np.ones(STEPS, bool)
     )
-    logits, poses = (row and np.tile(row, (STEPS, 1)).astype(float) for row in (by_reader, by_head))
-    letters = Decoder(LABELS, LABELS, []).letters(logits, hand, np.full(STEPS, 4), 0, poses)
+    logits = np.tile(by_reader, (STEPS, 1))
+    held = by_head and HeldPoses(np.arange(STEPS), np.tile(by_head, (STEPS, 1)).astype(float))
+    letters = Decoder(LABELS, LABELS, []).letters(logits, hand, np.full(STEPS, 4), 0, held)
     return "".join(letter.label for letter in letters)
 
 
@@ -40,9 +41,11 @@ def test_the_head_cannot_undo_a_clear_letter_a_traced_one_or_silence(by_reader, 
 def test_steps_near_a_frame_that_the_full_network_read_take_that_frame():
     frames = moving(word("l", 3))
     examined = np.searchsorted(frames["time"], 1.5)
-    frames["hands"]["embedding"], frames["hands"]["by_full"] = 1, False
-    frames["hands"]["by_full"][examined] = True
+    frames["hands"]["embedding"][examined] = 7
     counts = np.ones(len(spelling.spelling_hand(frames).seen), int)
-    with_embedding = pose_logits(frames, counts, lambda inputs: inputs["embeddings"][:, 0, :1])[:, 0] > 0
-    times = (np.flatnonzero(with_embedding) - spelling.MARGIN) / spelling.RATE
+    assert held_poses(frames, counts, None) is None
+    frames["hands"]["by_full"][examined] = True
+    held = held_poses(frames, counts, lambda inputs: inputs["embeddings"][:, 0, :1])
+    assert (held.logits == 7).all()
+    times = (held.steps - spelling.MARGIN) / spelling.RATE
     assert (times[0], times[-1]) == pytest.approx((0.9, 2.1), abs=0.1)

@@ -15,7 +15,7 @@ from signkiosk.modelfile import HEAD, SPELLER
 from signkiosk.preprocess import spelling
 from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup, Retraction
 from signkiosk.spelling.decoding import Decoder, Letter
-from signkiosk.spelling.fusion import pose_logits
+from signkiosk.spelling.fusion import held_poses
 from signkiosk.tracking.records import FRAME
 
 _READ_EVERY_S, _READ_SELDOM_S = 0.09, 0.19  # seldom in a long hold, and while a hand spells nothing
@@ -123,14 +123,14 @@ class SpellingReader(Reader):
     def _window(self) -> Array:
         return self._records[np.searchsorted(self._records["time"], self._time - _WINDOW_S) :]
 
-    def _letters(self, records: Array, *, fused: bool = False) -> list[Letter]:
+    def _letters(self, records: Array) -> list[Letter]:
         path, counts = spelling.condensed(spelling.spelling_hand(records))
         if not path.seen.any():
             return []
         logits = self._graphs.run(SPELLER, {"steps": spelling.features(path, counts)[None]})[0][0]
         first, last = records["time"][[0, -1]].tolist()
-        poses = pose_logits(records, counts, self._run_head) if fused else None
-        letters = self._decoder.letters(logits, path, counts, first - spelling.MARGIN / spelling.RATE, poses)
+        held = held_poses(records, counts, self._run_head)
+        letters = self._decoder.letters(logits, path, counts, first - spelling.MARGIN / spelling.RATE, held)
         # A pose that the hand already had in the first frame began no later than that.
         held_until = first + _ALREADY_HELD_S * (first == self._first_time)
         return [
@@ -146,7 +146,7 @@ class SpellingReader(Reader):
 
     def _whole_reading(self, records: Array) -> list[Letter]:
         """None at all if one is in doubt, as the word without it would be another word."""
-        letters, least = self._letters(records, fused=True), _least_confidence(records)
+        letters, least = self._letters(records), _least_confidence(records)
         return letters if all(letter.prediction.confidence >= least for letter in letters) else []
 
     def _read_window(self) -> list[Candidate | Retraction]:

@@ -10,6 +10,7 @@ from signkiosk.decision import Guess, Prediction
 from signkiosk.preprocess.spelling import RATE, HandPath, palm_moves
 from signkiosk.scoring import softmax
 from signkiosk.spelling import path_rules
+from signkiosk.spelling.fusion import HeldPoses
 from signkiosk.spelling.orthography import Orthography
 
 # In nats. They were chosen on the design signers that docs/spelling.md names.
@@ -72,17 +73,15 @@ class Decoder:
         self._costs = np.append(np.where(digits & has_letters, _DIGIT_COST, _LETTER_COST), 0)
 
     def letters(
-        self, logits: Array, hand: HandPath, counts: Array, first_time: float, poses: Array | None = None
+        self, logits: Array, hand: HandPath, counts: Array, first_time: float, held: HeldPoses | None = None
     ) -> list[Letter]:
-        """From the reader's (steps, labels + 2) logits for a condensed `hand`, whose steps have these `counts`.
-
-        `poses` are the logits of the head for pictures at each step.
-        """
+        """From the reader's (steps, labels + 2) logits for a condensed `hand`, whose steps have these `counts`."""
         own = softmax(logits[:, :-1].astype(float))
         merged = own @ self._merge
-        if poses is not None:
-            by_head = softmax(poses[:, : len(self._labels)], _HEAD_TEMPERATURE) @ self._merge[:-1]
-            merged[:, self._still] = _fused(merged[:, self._still], by_head[:, self._still])
+        if held:
+            by_head = softmax(held.logits[:, : len(self._labels)], _HEAD_TEMPERATURE) @ self._merge[:-1]
+            still = np.ix_(held.steps, self._still)
+            merged[still] = _fused(merged[still], by_head[:, self._still])
         spelling = (1 - np.tanh((logits[:, -1:] - _IDLE_BIAS) / 2)) / 2
         merged[:, -1] *= np.exp(-_BLANK_BIAS)
         merged *= spelling / merged.sum(1, keepdims=True)

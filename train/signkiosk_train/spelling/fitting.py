@@ -12,7 +12,7 @@ from signkiosk.arrays import Array
 from signkiosk.labels import known_twins
 from signkiosk.preprocess import spelling
 from signkiosk.spelling.decoding import Decoder
-from signkiosk.spelling.fusion import pose_logits
+from signkiosk.spelling.fusion import held_poses
 from signkiosk.spelling.orthography import Orthography
 from signkiosk_export.framework import keras, muted
 from signkiosk_export.trained import SPELLER_NETWORK
@@ -71,5 +71,5 @@ def _read(network: keras.Model, head: keras.Model, decoder: Decoder, records: Ar
         return ""
     steps = np.pad(spelling.features(path, counts), ((0, -len(counts) % _PADDED_TO), (0, 0)))
     logits = network.predict_on_batch({"steps": steps[None]})[0, : len(counts)]
-    poses = pose_logits(records, counts, head.predict_on_batch)
-    return "".join(letter.label for letter in decoder.letters(logits, path, counts, 0, poses))
+    held = held_poses(records, counts, head.predict_on_batch)
+    return "".join(letter.label for letter in decoder.letters(logits, path, counts, 0, held))
