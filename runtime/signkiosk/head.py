@@ -11,10 +11,12 @@ from signkiosk.extractors.base import Extractor
 from signkiosk.manifest import Manifest
 from signkiosk.modelfile import HEAD
 from signkiosk.taught import TaughtSigns
+from signkiosk.tracking.records import is_gloved_or_grey
 
 __all__ = ["Guess", "Head", "Prediction", "make_head"]
 
 _SMALL_PARAMETERS = 5_000_000  # such a head is done before a second thread has woken
+_GLOVED_OR_GREY_MARGIN = 0.15  # the tracker's errors there give wrong signs just over the threshold
 
 
 class Head(Decider):
@@ -40,6 +42,10 @@ class Head(Decider):
         """The `probabilities` of an observation, for `decide`. None if no hand was seen."""
         return self.probabilities(self.logits(observation)) if self._extractor.sees_hand(observation) else None
 
+    def margin(self, observation: Array) -> float:
+        """How far over the threshold a confidence must be, for this observation."""
+        return 0.0
+
 
 class EncoderHead(Head, MenuDecider):
     """Its graph is a sign encoder, and its logits are those of the manifest's directions."""
@@ -48,6 +54,9 @@ class EncoderHead(Head, MenuDecider):
         # Not a matrix product: that wakes BLAS's threads, which then spin for longer than a clip takes.
         logits: Array = np.einsum("ij,j->i", self.directions, unit(self.output(observation)))
         return logits
+
+    def margin(self, observation: Array) -> float:
+        return _GLOVED_OR_GREY_MARGIN * is_gloved_or_grey(observation)
 
 
 class TaughtHead(Head):

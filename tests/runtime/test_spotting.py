@@ -94,6 +94,19 @@ def test_a_hand_that_the_tracker_doubts_must_make_a_clear_sign(words, strokes):
     assert not named[0.9]
 
 
+def test_a_gloved_hand_must_make_a_clearer_sign(words, strokes, monkeypatch):
+    label, stroke = next(iter(strokes.items()))
+    records = timed(resting_records(0, 0.5), stroke, resting_records(0, 1))
+    just_over = np.zeros(len(words.labels) + 2)
+    just_over[words.labels.index(label)] = words.head.thresholds.predict + 0.05
+    monkeypatch.setattr(type(words.head), "confidences", lambda *_: just_over)
+    answers = []
+    for gloved in (False, True):
+        records["gloved_or_grey"] = gloved
+        answers.append((words.classify(records).label, [sign.label for sign in read(words, records) if sign.label]))
+    assert answers == [(label, [label]), (None, [])]
+
+
 def test_hands_that_move_apart_are_not_held():
     points = np.zeros((12, 2, 21, 3))
     points[..., 0] = np.outer(0.2 + 0.1 * np.arange(12), (-1, 1))[..., None]

@@ -61,7 +61,8 @@ class SeveralSigns(Prediction):
 
 def classify(setup: ReaderSetup, observation: Array, top: int) -> Prediction:
     """The whole observation as one sign."""
-    return setup.head.decide(setup.head.confidences(observation), setup.head.thresholds.predict, top)
+    head = setup.head
+    return head.decide(head.confidences(observation), head.thresholds.predict + head.margin(observation), top)
 
 
 def predict_whole(setup: ReaderSetup, path: Path, top: int) -> Prediction:

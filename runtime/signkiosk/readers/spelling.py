@@ -16,7 +16,7 @@ from signkiosk.preprocess import spelling
 from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup, Retraction
 from signkiosk.spelling.decoding import Decoder, Letter
 from signkiosk.spelling.fusion import held_poses
-from signkiosk.tracking.records import FRAME
+from signkiosk.tracking.records import FRAME, is_gloved_or_grey
 
 _READ_EVERY_S, _READ_SELDOM_S = 0.09, 0.19  # seldom in a long hold, and while a hand spells nothing
 _WINDOW_S = 2.5  # what is read while the hand is up; all of a passage is read again when it ends
@@ -226,8 +226,7 @@ class SpellingReader(Reader):
 
 
 def _least_confidence(records: Array) -> float:
-    gloved_or_grey = records["gloved_or_grey"][records["hands"]["presence"].any(1)]
-    return _CLEAR_LETTER if 2 * gloved_or_grey.sum() > len(gloved_or_grey) else 0.0
+    return _CLEAR_LETTER if is_gloved_or_grey(records) else 0.0
 
 
 def _recurs(letter: Letter, others: Sequence[Letter]) -> bool:

@@ -155,7 +155,9 @@ class SpottedSignReader(Reader):
         if presence.max() <= CONFIG.sure_presence:
             return Prediction(None, 0.0)
         sure_of_hand, sure_of_stroke = np.median(presence) > _SURE_THROUGHOUT, self._inside[within].max() > _SURE_PEAK
-        threshold = max(head.thresholds.stream, 0 if sure_of_hand and sure_of_stroke else _CLEAR_SIGN)
+        threshold = max(
+            head.thresholds.stream + head.margin(records), 0 if sure_of_hand and sure_of_stroke else _CLEAR_SIGN
+        )
         prediction = head.decide(head.confidences(records), threshold, CHOICES)
         return prediction if prediction.label or sure_of_stroke else Prediction(None, 0.0)
 

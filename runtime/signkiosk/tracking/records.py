@@ -53,6 +53,12 @@ def clip_records(frames: Sequence[TrackedFrame]) -> Array:
     return np.fromiter(map(frame_record, own), FRAME)
 
 
+def is_gloved_or_grey(records: Array) -> bool:
+    """Whether most of the frames with a hand are, among (frames,) of `FRAME`."""
+    with_hand = records["gloved_or_grey"][records["hands"]["presence"].any(1)]
+    return bool(2 * with_hand.sum() > len(with_hand))
+
+
 def frame_record(tracked: TrackedFrame) -> Array:
     """One `FRAME`."""
     face = tracked.face[:3] if tracked.face else (0, 0, 0)
