@@ -29,8 +29,7 @@ _LEAST_WEIGHT = 0.05
 _HELD_S = 0.7
 # The share of its probability that a row of evidence spreads over all labels, as the reader can be sure and wrong.
 _QUICK_DOUBT, _HELD_DOUBT = 0.02, 2e-7
-# Powers of the probabilities. The errors of quick steps are not independent, and a held letter is seen at leisure.
-_QUICK_POWER, _HELD_POWER = 0.75, 3
+_HELD_POWER = 3  # of its probabilities, as a held letter is seen at leisure
 _SKIPPED_DOUBT = 0.3  # that a quick letter is followed by one which left no trace
 _GUESSES = 5
 
@@ -143,11 +142,10 @@ class Decoder:
     def _evidence(self, probabilities: Array, weights: Array, counts: Array, *, letter: bool) -> Array:
         """One run of the best path. A hold is one observation however long it lasts, so it becomes one row."""
         if letter and counts.sum() >= _HELD_S * RATE:
-            rows = _doubted(_powered(np.average(probabilities, 0, counts)[None], _HELD_POWER), _HELD_DOUBT)
+            rows = _doubted(_normalised(np.average(probabilities, 0, counts)[None] ** _HELD_POWER), _HELD_DOUBT)
         else:
             starts = np.flatnonzero(np.diff(np.floor(weights.cumsum() - weights), prepend=-1))
-            sums = np.add.reduceat(_powered(probabilities, _QUICK_POWER), starts)
-            rows = _doubted(_powered(sums, 1), _QUICK_DOUBT)
+            rows = _doubted(_normalised(np.add.reduceat(probabilities, starts)), _QUICK_DOUBT)
             if letter:
                 rows = np.vstack([rows, _doubted(np.eye(rows.shape[1])[-1:], _SKIPPED_DOUBT)])
         rows[:, list(self._digit_twins.values())] = rows[:, list(self._digit_twins)]
@@ -163,13 +161,13 @@ def held_evidence(probabilities: Array) -> Array:
 def _fused(by_reader: Array, by_head: Array) -> Array:
     """Scaled to the reader's sum, so that the head has a say in which letter a step shows, and none in whether."""
     product = (by_reader * (by_head + _HEAD_FLOOR)) ** _FUSION_POWER
-    fused: Array = product * by_reader.sum(1, keepdims=True) / product.sum(1, keepdims=True)
+    fused: Array = _normalised(product) * by_reader.sum(1, keepdims=True)
     return fused
 
 
-def _powered(rows: Array, power: float) -> Array:
-    raised: Array = rows**power / (rows**power).sum(1, keepdims=True)
-    return raised
+def _normalised(rows: Array) -> Array:
+    shares: Array = rows / rows.sum(1, keepdims=True)
+    return shares
 
 
 def _doubted(rows: Array, doubt: float) -> Array:

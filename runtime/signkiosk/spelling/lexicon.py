@@ -18,7 +18,7 @@ THRESHOLD = 0.85
 """The probability that an entry needs to be the answer."""
 
 # Priors. They were chosen on the design signers that docs/spelling.md names.
-_UNLISTED_PRIOR, _LETTER_PRIOR = 0.02, 0.03  # of a word that is not on the list, and of each of its letters
+_UNLISTED_PRIOR, _LETTER_PRIOR = 0.05, 0.04  # of a word that is not on the list, and of each of its letters
 # Of a word one letter from the best entry, against that entry's own. A held letter can outweigh it, a quick one seldom.
 _NEAR_MISS_PRIOR = 1e-8
 _SINGLED_PRIOR = 0.2  # that a signer shows a double letter once, or the i before a j
