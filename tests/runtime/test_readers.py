@@ -32,6 +32,9 @@ class CountingHead(Decider):
             return np.roll([0.1, 0.8, 0.1], votes.argmax())
         return np.eye(len(SHAPES))[votes.argmax()] if votes.any() else np.full(len(SHAPES), 1 / len(SHAPES))
 
+    def margin(self, observation):
+        return 0
+
 
 def records_of(*scenes):
     """Each scene is a shape or None, its seconds, and optionally the wrist's place as a function of time."""
