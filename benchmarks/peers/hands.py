@@ -1,5 +1,6 @@
 """MediaPipe Hands, lite, with our heads reading its landmarks."""
 
+import itertools
 import json
 import zipfile
 from pathlib import Path
@@ -7,23 +8,31 @@ from pathlib import Path
 import cv2
 import mediapipe
 import numpy as np
+from mediapipe.tasks.python import BaseOptions, vision
 
+from benchmarks.peers.lite_models import FACES, HANDS
 from signkiosk.preprocess import poses
 from signkiosk.sessions import Graphs
 from signkiosk.tracking.records import FRAME, HAND
 
 
+def _image(picture):
+    return mediapipe.Image(mediapipe.ImageFormat.SRGB, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
+
+
 def tracker(*, still):
-    hands = mediapipe.solutions.hands.Hands(static_image_mode=still, max_num_hands=2, model_complexity=0)
+    mode = vision.RunningMode.IMAGE if still else vision.RunningMode.VIDEO
+    options = vision.HandLandmarkerOptions(BaseOptions(str(HANDS)), running_mode=mode, num_hands=2)
+    hands, milliseconds = vision.HandLandmarker.create_from_options(options), itertools.count(step=40)
 
     def track(picture):
-        found, records = hands.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)), np.zeros(2, HAND)
-        height, width = picture.shape[:2]
-        for slot, marks in enumerate((found.multi_hand_landmarks or [])[:2]):
-            side = found.multi_handedness[slot].classification[0]
-            right = side.score if side.label == "Left" else 1 - side.score  # it expects a mirrored picture
-            world = [(mark.x, mark.y, mark.z) for mark in found.multi_hand_world_landmarks[slot].landmark]
-            records[slot] = 1, right, [(m.x * width, m.y * height, m.z * width) for m in marks.landmark], world, 0, 0
+        found = hands.detect(_image(picture)) if still else hands.detect_for_video(_image(picture), next(milliseconds))
+        (height, width), records = picture.shape[:2], np.zeros(2, HAND)
+        for slot, marks in enumerate(found.hand_landmarks[:2]):
+            side = found.handedness[slot][0]
+            right = side.score if side.category_name == "Right" else 1 - side.score
+            world = [(mark.x, mark.y, mark.z) for mark in found.hand_world_landmarks[slot]]
+            records[slot] = 1, right, [(m.x * width, m.y * height, m.z * width) for m in marks], world, 0, 0
         return records
 
     return track
@@ -66,16 +75,17 @@ def letter(threads, model):
 
 def word(stride, threads, model):
     """The face is found once in each clip, which costs next to nothing."""
-    track, head, faces = tracker(still=False), _words_head(model), mediapipe.solutions.face_detection.FaceDetection()
+    track, head = tracker(still=False), _words_head(model)
+    faces = vision.FaceDetector.create_from_model_path(str(FACES))
 
     def answer(path):
         capture, rows, face, index = cv2.VideoCapture(path), [], (0, 0, 0), 0
         while capture.grab():
             if index % stride == 0:
                 picture = capture.retrieve()[1]
-                if not face[2] and (found := faces.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)).detections):
-                    box = found[0].location_data.relative_bounding_box
-                    face = np.multiply((box.xmin + box.width / 2, box.ymin + box.height / 2, box.width), len(picture))
+                if not face[2] and (found := faces.detect(_image(picture)).detections):
+                    box = found[0].bounding_box
+                    face = box.origin_x + box.width / 2, box.origin_y + box.height / 2, box.width
                 rows.append((index / 25, face, (2 * index, 2 * index + 1), track(picture), False))
             index += 1
         records = np.array(rows, FRAME)
