@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
@@ -48,8 +48,10 @@ models/%.signkiosk: export/signkiosk_export/shipped/%.head .venv/.workstation
 	$(PIP) --editable '.[cpu,train,dask,dev]'
 	touch $@
 
-# MediaPipe's pins clash with TensorFlow's, so the peers have an environment of their own.
+# MediaPipe brings a second OpenCV, so the peers have an environment of their own.
 .venv-peers/.ready: benchmarks/peers/requirements.txt
 	test -d .venv-peers || $(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python -m pip install --quiet --requirement $<
+	.venv-peers/bin/python -m pip download --quiet --dest .venv-peers --no-deps --python-version 3.12 mediapipe==0.10.21
+	.venv-peers/bin/python -m benchmarks.peers.lite_models .venv-peers/mediapipe-0.10.21-*.whl
 	touch $@

@@ -60,7 +60,7 @@ def train(name: str) -> None:
     np.savez(FOLDER / name, *weights, directions=directions.astype(np.float16), names=names, facts=json.dumps(record))
 
 
-def as_encoder(name: str) -> "Encoder":
+def as_encoder(name: str) -> Encoder:
     from signkiosk_train.dictionary.fitting import Encoder
 
     saved = trained(name)

@@ -68,7 +68,7 @@ def words(model: signkiosk.Model, samples: Sequence[Sample]) -> dict[str, Counte
         pictures, times = zip(*clip, strict=True)
         for name, stage in CLIP_SCENES.items():
             staged = stage(pictures, [frame.picture for frame in bystander], np.random.default_rng(index))
-            answer = model.classify(model.extractor.observe(map(Frame, staged, times))).label
+            answer = model.classify(model.extractor.observe(map(Frame, staged, times, strict=True))).label
             counts[name][outcome(answer, sample.label)] += 1
     return counts
 
@@ -93,7 +93,8 @@ def spelt() -> dict[str, Counter[str]]:
         extractor = SpeltClip(one.recogniser.graphs)
         pictures, times = zip(*extractor.read(one.sample.path), strict=True)
         for name, stage in scenes.items():
-            records = extractor.observe(map(Frame, stage(pictures, (), np.random.default_rng(index)), times))
+            staged = stage(pictures, (), np.random.default_rng(index))
+            records = extractor.observe(map(Frame, staged, times, strict=True))
             counts[name][outcome(spelling.read(one.recogniser, records)[1] or None, one.truth)] += 1
     return counts
 

@@ -60,10 +60,10 @@ def write_clip(path, frames, codec="mpeg4", pixels="yuv420p", rate=25, times=Non
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", **container) as file:
         video = file.add_stream(codec, rate, options=_QUICKLY.get(codec))
-        video.height, video.width = frames[0].shape[:2]
-        video.pix_fmt, video.bit_rate = pixels, 1_500_000
-        video.codec_context.time_base = Fraction(1, 1000 if times else rate)
-        video.codec_context.sample_aspect_ratio = Fraction(aspect).limit_denominator(1000)
+        video.cctx.height, video.cctx.width = frames[0].shape[:2]
+        video.cctx.pix_fmt, video.cctx.bit_rate = pixels, 1_500_000
+        video.cctx.time_base = Fraction(1, 1000 if times else rate)
+        video.cctx.sample_aspect_ratio = Fraction(aspect).limit_denominator(1000)
         if audio:
             sound = file.add_stream("aac", 8000, layout="mono")
         for index, picture in enumerate(frames):

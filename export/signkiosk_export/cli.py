@@ -24,7 +24,7 @@ _OTHER_FORMATS = (".ort", ".tflite", ".keras", ".h5", ".pb", ".pt", ".pth", ".en
 @click.option(
     "--precision", type=click.Choice(["fp32", "int8"]), default="fp32", show_default=True, help="int8 needs a RUN."
 )
-def export(source: str, out: str, precision: "Precision") -> None:
+def export(source: str, out: str, precision: Precision) -> None:
     """Write a model file or plain ONNX, from a run folder, a model file or a shipped model."""
     path = Path(out)
     is_folder = out.endswith(("/", os.sep)) or path.is_dir()
@@ -40,7 +40,7 @@ def export(source: str, out: str, precision: "Precision") -> None:
     output.lines(f"{out}: {size / 1e6:.1f} MB, from {origin}")
 
 
-def _export_model_file(source: str, out: Path, precision: "Precision") -> str:
+def _export_model_file(source: str, out: Path, precision: Precision) -> str:
     """Returns what `source` was taken for."""
     from signkiosk.modelfile import read_model, write_model
     from signkiosk_export.shipped import HEADS, export_shipped
@@ -64,7 +64,7 @@ def _export_model_file(source: str, out: Path, precision: "Precision") -> str:
     return origin
 
 
-def _export_plain(source: str, out: Path, precision: "Precision", is_folder: bool) -> str:
+def _export_plain(source: str, out: Path, precision: Precision, is_folder: bool) -> str:
     """By way of a model file, whose graphs have been checked against Keras."""
     from signkiosk.modelfile import read_model
     from signkiosk_export import plain_onnx

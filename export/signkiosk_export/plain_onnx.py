@@ -74,7 +74,7 @@ def _exported_graphs(folder: Path) -> set[str]:
     """The names of those that an earlier export wrote. A run's `final` folder has a manifest too, which lists none."""
     try:
         return set(msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest).graphs)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return set()
 
 

@@ -45,7 +45,7 @@ class Trained:
         atomic.write(run / _MANIFEST, msgspec.json.encode(self.manifest))
 
     @classmethod
-    def open(cls, run: Path) -> "Trained":
+    def open(cls, run: Path) -> Trained:
         """From a finished run folder of any format."""
         if not (run / _MANIFEST).is_file():
             started = (run / SETTINGS).is_file()

@@ -43,7 +43,7 @@ class NamedVectors(msgspec.Struct, frozen=True):
             raise ValueError("the vectors do not match their names")
 
     @classmethod
-    def of(cls, names: list[str | None], matrix: Array) -> "NamedVectors":
+    def of(cls, names: list[str | None], matrix: Array) -> NamedVectors:
         """From (names, width)."""
         return cls(names, matrix.shape[1], matrix.astype("<f2").tobytes())
 

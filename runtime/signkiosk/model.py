@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +27,8 @@ from signkiosk.readers.step import Step
 from signkiosk.recogniser import Recogniser, recogniser_for
 from signkiosk.sessions import Device
 
-FilePath: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = FilePath | Picture
+type FilePath = str | os.PathLike[str]
+type Source = FilePath | Picture
 
 
 def load(
@@ -38,7 +38,7 @@ def load(
     lexicon: FilePath | Iterable[str] | None = None,
     device: Device = "auto",
     threads: int | None = None,
-) -> "Model":
+) -> Model:
     """Load a model file, or a list of them: `path`, else the one that SIGNKIOSK_MODEL names, else the `starter`.
 
     `allow` narrows the answers to those labels. `threads` is the most that one call uses.

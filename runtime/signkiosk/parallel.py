@@ -4,15 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
 
 from signkiosk.sessions import Graphs
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def in_order(function: Callable[[Item], Result], items: Iterable[Item], graphs: Graphs) -> Iterator[Result]:
+def in_order[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], graphs: Graphs
+) -> Iterator[Result]:
     """Like `map`. It reads only a few items ahead, so that memory does not grow with their number."""
     rest = iter(items)
     first = list(islice(rest, 2))

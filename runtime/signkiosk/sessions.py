@@ -31,13 +31,13 @@ onnxruntime.disable_telemetry_events()  # for Windows's tracing, which ignores O
 
 def usable_cores() -> int:
     """Those that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class _Compiled:
     """The sessions of one process, by graph and number of threads."""
 
-    everywhere: ClassVar["weakref.WeakSet[_Compiled]"] = weakref.WeakSet()
+    everywhere: ClassVar[weakref.WeakSet[_Compiled]] = weakref.WeakSet()
 
     def __init__(self) -> None:
         self.sessions: dict[tuple[str, int], Any] = {}
@@ -90,13 +90,13 @@ class Graphs:
     def __contains__(self, name: str) -> bool:
         return name in self._graphs
 
-    def with_threads(self, threads: int) -> "Graphs":
+    def with_threads(self, threads: int) -> Graphs:
         """The same graphs and sessions, run on that many threads. One thread costs the least CPU time."""
         other = copy.copy(self)
         other.threads = threads
         return other
 
-    def without(self, name: str) -> "Graphs":
+    def without(self, name: str) -> Graphs:
         """The same graphs and sessions, less one."""
         other = copy.copy(self)
         other._graphs = {key: graph for key, graph in self._graphs.items() if key != name}
@@ -144,10 +144,9 @@ class Graphs:
             return "this onnxruntime has no CUDA provider; uninstall it, then install signkiosk[gpu]"
         remedy = "check that `nvidia-smi` shows a GPU, with a driver for the CUDA that signkiosk[gpu] brought"
         onnxruntime.set_default_logger_severity(4)
-        # Failures to preload are printed, and so is the fallback to the CPU, which 1.21 cannot be told to skip.
+        # onnxruntime prints its failures to load a library.
         with contextlib.redirect_stdout(io.StringIO()):
-            if hasattr(onnxruntime, "preload_dlls"):  # a Jetson's older build links to the system's libraries
-                onnxruntime.preload_dlls()
+            onnxruntime.preload_dlls()
             try:
                 for name in self._graphs:
                     session = self.session(name)

@@ -50,7 +50,7 @@ class StreamScore:
     """All sign events, within a span or not."""
     seconds: float = 0.0
 
-    def __add__(self, other: "StreamScore") -> "StreamScore":
+    def __add__(self, other: StreamScore) -> StreamScore:
         return StreamScore(self.matches + other.matches, self.events + other.events, self.seconds + other.seconds)
 
     @property

@@ -40,7 +40,7 @@ class Latency(NamedTuple):
     p99: float | None
 
     @classmethod
-    def of(cls, seconds: Sequence[float]) -> "Latency":
+    def of(cls, seconds: Sequence[float]) -> Latency:
         """Percentiles of timed runs, where there are enough of them."""
         p50, p95, p99 = np.percentile(np.multiply(seconds, 1000), (50, 95, 99)).round(3).tolist()
         return cls(p50, p95 if len(seconds) >= 20 else None, p99 if len(seconds) >= 100 else None)

@@ -48,7 +48,7 @@ def test_train_val_and_test_folders(tmp_path):
 @pytest.mark.parametrize("folders", [("", ""), ("part1/", "part1/"), ("a/", "7/")])
 def test_massey_s_names(tmp_path, folders):
     names = ("hand1_a_bot_seg_1_cropped.png", "hand2_7_dif_seg_2_cropped.png")
-    data = read_data([tree(tmp_path, *map(str.__add__, folders, names))])
+    data = read_data([tree(tmp_path, *map(str.__add__, folders, names, strict=True))])
     assert {(sample.label, sample.signer) for sample in data.samples} == {("a", "hand1"), ("7", "hand2")}
     assert "Massey" in data.terms[tmp_path.name]
 

@@ -124,7 +124,7 @@ def test_a_real_word_in_a_hard_scene(real_data, words, stage):
     signer, other = (list(words.extractor.read(real_data / f"wlasl100/videos/{n}.mp4")) for n in ("69241", "65225"))
     pictures, times = zip(*signer, strict=True)
     staged = stage(pictures, [frame.picture for frame in other], np.random.default_rng(0))
-    assert words.classify(words.extractor.observe(map(Frame, staged, times))).label == "book"
+    assert words.classify(words.extractor.observe(map(Frame, staged, times, strict=True))).label == "book"
 
 
 def test_a_real_head_is_no_hand(real_data, letters, words):

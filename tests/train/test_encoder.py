@@ -81,7 +81,7 @@ def test_joined_strokes_never_touch(fluent_share):
 def test_the_encoder_learns():
     made = {"b": (1, 0), "l": (0, 1), "y": (1, 1)}
     records = [clip(letter, swing).records() for letter, swing in made.items()]
-    examples = list(map(Labelled, map(Take.of, records), made))
+    examples = list(map(Labelled, map(Take.of, records), made, strict=True))
     weights, directions, names = fit_encoder(examples, 14)
     network = encoder()
     network.set_weights(weights)

@@ -85,8 +85,8 @@ def test_a_network_starts_the_same_whoever_else_draws_random_numbers(recipe, mon
 
     alone, other_seed = start(0), start(1)
     monkeypatch.setattr(random, "randint", random.Random(5).randint)
-    assert all(map(np.array_equal, start(0), alone))
-    assert not all(map(np.array_equal, other_seed, alone))
+    assert all(map(np.array_equal, start(0), alone, strict=True))
+    assert not all(map(np.array_equal, other_seed, alone, strict=True))
 
 
 @pytest.mark.parametrize(

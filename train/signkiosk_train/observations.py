@@ -44,8 +44,8 @@ class Observations(Sequence[Array]):
     @overload
     def __getitem__(self, index: int) -> Array: ...
     @overload
-    def __getitem__(self, index: slice) -> "Observations": ...
-    def __getitem__(self, index: int | slice) -> "Array | Observations":
+    def __getitem__(self, index: slice) -> Observations: ...
+    def __getitem__(self, index: int | slice) -> Array | Observations:
         if isinstance(index, slice):
             return Observations(self._files[index])
         if (copies := self._kept.get(index)) is None:
@@ -139,6 +139,6 @@ def _is_whole(file: Path) -> bool:
     """Entries are not synced to disk one by one, so a power cut can leave a short one."""
     try:
         np.load(file, mmap_mode="r")
-    except (OSError, ValueError, EOFError):
+    except OSError, ValueError, EOFError:
         return False
     return True

@@ -57,7 +57,7 @@ class FoldResult(NamedTuple):
             np.savez(scratch, **self._asdict())
 
     @classmethod
-    def open(cls, folder: Path) -> "FoldResult | None":
+    def open(cls, folder: Path) -> FoldResult | None:
         """None until the fold is finished."""
         if not (folder / "result.npz").exists():
             return None

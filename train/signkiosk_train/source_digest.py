@@ -22,7 +22,7 @@ class Name(NamedTuple):
     name: str
 
     @classmethod
-    def of(cls, code: Any) -> "Name":
+    def of(cls, code: Any) -> Name:
         """Of a function or class."""
         return cls(code.__module__, code.__qualname__)
 
@@ -124,6 +124,8 @@ def _read(module: str) -> _Module:
 def _defined(statement: ast.stmt) -> list[str]:
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return [statement.name]
+    if isinstance(statement, ast.TypeAlias):
+        return [statement.name.id]
     if isinstance(statement, ast.Assign | ast.AnnAssign):
         targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
         names = (node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name))

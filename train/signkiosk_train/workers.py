@@ -6,14 +6,12 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
 from signkiosk.errors import SetupError
 from signkiosk.sessions import usable_cores
-
-Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
 
@@ -28,7 +26,7 @@ class Workers:
     """How many cores to use here. None is all of them."""
     scheduler: str | None = None
 
-    def map(
+    def map[Result](
         self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], *, gpu: bool = False
     ) -> Iterator[Result]:
         """Results in order. Tasks that use a `gpu` get one each, where there are any."""

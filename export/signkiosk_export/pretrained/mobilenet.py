@@ -32,7 +32,7 @@ def download(file_name: str) -> Path:
         raise SetupError(f"{REPOSITORY} could not be downloaded ({' '.join(str(error).split())})") from error
 
 
-def convert(name: str, safetensors: Path) -> "onnx.ModelProto":
+def convert(name: str, safetensors: Path) -> onnx.ModelProto:
     """The network without its classifier, tuned for onnxruntime."""
     from signkiosk_export.conversion import from_keras
     from signkiosk_export.tuning.heads import tune

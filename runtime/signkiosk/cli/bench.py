@@ -24,7 +24,7 @@ from signkiosk.errors import InputError
 )
 @options.as_json
 @options.model
-def bench(files: tuple[Path, ...], seconds: float, max_ms: float, as_json: bool, model: "signkiosk.Model") -> None:
+def bench(files: tuple[Path, ...], seconds: float, max_ms: float, as_json: bool, model: signkiosk.Model) -> None:
     """Time a model on this machine, on FILES or on a drawn sample."""
     from signkiosk import timing
     from signkiosk.media.files import media_files

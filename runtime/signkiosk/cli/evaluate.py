@@ -43,7 +43,7 @@ def evaluate(
     per_sample: bool,
     min_accuracy: float,
     as_json: bool,
-    model: "signkiosk.Model",
+    model: signkiosk.Model,
 ) -> None:
     """Measure a model file's accuracy on labelled data."""
     from signkiosk.datasets import read_data
@@ -80,13 +80,13 @@ def evaluate(
     raise SystemExit(1 if faults else 0)
 
 
-def _load_alike(path: Path) -> "signkiosk.Model":
+def _load_alike(path: Path) -> signkiosk.Model:
     """With the allow list, lexicon, device and threads of `--model`."""
     given = click.get_current_context().params
     return signkiosk.load(path, **{name: given[name] for name in ("allow", "lexicon", "device", "threads")})
 
 
-def _choose(samples: "list[Sample]", part: str | None, signers: tuple[str, ...], source: Path) -> "list[Sample]":
+def _choose(samples: list[Sample], part: str | None, signers: tuple[str, ...], source: Path) -> list[Sample]:
     """Those of `--part` and `--signer`. A mistyped name is an error, as the others would be scored without it."""
     in_part = [sample for sample in samples if part in (None, sample.part)]
     if not in_part:
@@ -100,8 +100,8 @@ def _choose(samples: "list[Sample]", part: str | None, signers: tuple[str, ...],
 
 
 def _plan(
-    chosen: "list[Sample]", model: "signkiosk.Model", rival: "signkiosk.Model | None", stream: bool
-) -> "tuple[Callable[..., Report], list[Sample], list[Sample]]":
+    chosen: list[Sample], model: signkiosk.Model, rival: signkiosk.Model | None, stream: bool
+) -> tuple[Callable[..., Report], list[Sample], list[Sample]]:
     """How to score, the samples that should get their label from each model, and those that should get no answer."""
     from signkiosk.evaluation import answerable, off_list
     from signkiosk.reports import on_samples, on_streams
@@ -118,7 +118,7 @@ def _plan(
     return on_samples, samples, off_list(model, chosen) if narrowed else []
 
 
-def _notes(found: "DataSet", samples: "list[Sample]", left_out: int, model: "signkiosk.Model") -> list[str]:
+def _notes(found: DataSet, samples: list[Sample], left_out: int, model: signkiosk.Model) -> list[str]:
     notes = list(found.notes)
     if left_out:
         notes.append(f"{left_out:,} samples are left out: a model lacks their labels, or allows only a twin")
@@ -130,7 +130,7 @@ def _notes(found: "DataSet", samples: "list[Sample]", left_out: int, model: "sig
     return notes
 
 
-def _text(report: "Report", per_sample: bool) -> list[str]:
+def _text(report: Report, per_sample: bool) -> list[str]:
     lines = [
         f"{answer['source']}\t{answer['expected'] or '-'}\t{answer.get('label') or '-'}"
         for answer in (report.answers if per_sample else ())

@@ -87,7 +87,7 @@ def _write_vectors(path: Path, folder: Path, source: Path | None, as_json: bool)
         output.lines(f"{folder / INDEX}: {', '.join(stages)}")
 
 
-def _search(manifest: "Manifest", text: str, as_json: bool) -> None:
+def _search(manifest: Manifest, text: str, as_json: bool) -> None:
     found = search_labels(manifest.labels, text)
     if as_json:
         output.json_line({"labels": found})
@@ -98,7 +98,7 @@ def _search(manifest: "Manifest", text: str, as_json: bool) -> None:
     raise SystemExit(0 if found else 1)
 
 
-def _check_menu(manifest: "Manifest", allow: str, as_json: bool) -> None:
+def _check_menu(manifest: Manifest, allow: str, as_json: bool) -> None:
     from signkiosk.directions import confusable_pairs, decider_for
 
     decider = decider_for(manifest, allow)

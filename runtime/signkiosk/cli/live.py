@@ -32,7 +32,7 @@ def live(
     annotate: Path | None,
     size: tuple[int, int] | None,
     as_json: bool,
-    model: "signkiosk.Model",
+    model: signkiosk.Model,
     **stream_options: Any,
 ) -> None:
     """Report signs as they are made.
@@ -63,7 +63,7 @@ def live(
 
 
 @contextlib.contextmanager
-def _annotating(stream: "signkiosk.Stream", out: Path) -> Iterator["Annotator"]:
+def _annotating(stream: signkiosk.Stream, out: Path) -> Iterator[Annotator]:
     from signkiosk.live.annotation import Annotator
     from signkiosk.media.writing import writing_clip
 

@@ -13,7 +13,7 @@ from signkiosk.labels import NO_SIGN
 @click.option("--top", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="Guesses to list.")
 @options.as_json
 @options.models
-def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.Model") -> None:
+def predict(paths: tuple[str, ...], top: int, as_json: bool, model: signkiosk.Model) -> None:
     """Name the sign in each picture or clip, or the text that it spells.
 
     A folder stands for all the pictures and clips under it.
@@ -37,7 +37,7 @@ def predict(paths: tuple[str, ...], top: int, as_json: bool, model: "signkiosk.M
     raise SystemExit(int(failed))
 
 
-def _columns(prediction: "signkiosk.Prediction") -> str:
+def _columns(prediction: signkiosk.Prediction) -> str:
     """The answer, and then the other guesses."""
     if isinstance(prediction, signkiosk.SeveralSigns):
         signs = (f"{sign.label or '?'} {sign.confidence:.0%} at {sign.start:.1f} s" for sign in prediction.signs)

@@ -30,7 +30,7 @@ def serve(
     public_name: tuple[str, ...],
     allow_origin: tuple[str, ...],
     log: Path | None,
-    model: "signkiosk.Model",
+    model: signkiosk.Model,
     **app_options: Any,
 ) -> None:
     """Serve the kiosk page and the event API.

@@ -50,7 +50,7 @@ def teach(
     raise SystemExit(1 if lesson.faults else 0)
 
 
-def _line(sign: "TaughtSign") -> str:
+def _line(sign: TaughtSign) -> str:
     if sign.twin:
         return f"{sign.label}: the same sign as {sign.twin}, which stays the answer unless a menu leaves it out"
     if not sign.tested:

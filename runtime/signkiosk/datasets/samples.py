@@ -63,7 +63,7 @@ class DataSet:
         """Sorted, without "no sign"."""
         return sorted({sample.label for sample in self.samples if sample.label is not None})
 
-    def one_sign_each(self) -> "DataSet":
+    def one_sign_each(self) -> DataSet:
         """Join each picture's objects into one sample, whose box holds both hands. Different classes are a fault."""
         objects: dict[Path, list[Sample]] = defaultdict(list)
         for sample in self.samples:

@@ -33,7 +33,7 @@ class Event:
     """Why something was not understood."""
 
     @classmethod
-    def about(cls, kind: EventKind, time: float, found: Candidate, reason: Reason | None = None) -> "Event":
+    def about(cls, kind: EventKind, time: float, found: Candidate, reason: Reason | None = None) -> Event:
         """An event that reports a letter, a sign or a word."""
         guessed = found.prediction
         return cls(kind, time, guessed.label, guessed.confidence, found.start, found.end, guessed.top, reason)

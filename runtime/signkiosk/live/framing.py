@@ -1,14 +1,13 @@
 """Turn a camera's frame upright, and cut it to the signing zone."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import cv2
 
 from signkiosk.arrays import Box, Picture
 from signkiosk.errors import UsageError
 
-Zone: TypeAlias = tuple[float, float, float, float]
+type Zone = tuple[float, float, float, float]
 """Left, top, right and bottom of the upright frame, from 0 to 1."""
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}

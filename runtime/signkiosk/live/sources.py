@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Generator
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from signkiosk.live.session import STALL_S, Session
 from signkiosk.media.cameras import Camera, as_camera
 from signkiosk.media.clips import Frame, read_frames
 
-LiveSource: TypeAlias = int | str | os.PathLike[str]
+type LiveSource = int | str | os.PathLike[str]
 
 _REPEATED_AFTER_S = STALL_S / 3
 _REPEATED_FOR_S = 60.0  # at most; a longer gap in a file is a break in the recording
@@ -34,13 +34,13 @@ class FrameSink(Protocol):
         """Take a frame that was due."""
 
 
-def play(stream: FrameSink, source: LiveSource, size: tuple[int, int] | None = None) -> Generator[None, None, None]:
+def play(stream: FrameSink, source: LiveSource, size: tuple[int, int] | None = None) -> Generator[None]:
     """Yields after each frame, and now and then while a camera gives none, so that the caller can act."""
     address = as_camera(source)
     return _play_file(stream, Path(str(source))) if address is None else play_camera(stream, Camera(address, size))
 
 
-def play_camera(stream: FrameSink, camera: Camera) -> Generator[None, None, None]:
+def play_camera(stream: FrameSink, camera: Camera) -> Generator[None]:
     """As `play`, for ever."""
     for frame in camera.frames():
         if frame and stream.due(frame.time):
@@ -50,7 +50,7 @@ def play_camera(stream: FrameSink, camera: Camera) -> Generator[None, None, None
         yield
 
 
-def _play_file(stream: FrameSink, path: Path) -> Generator[None, None, None]:
+def _play_file(stream: FrameSink, path: Path) -> Generator[None]:
     last = None
     for frame in read_frames(path, wanted=stream.due, max_seconds=math.inf):
         if last and frame.time - last.time > _REPEATED_AFTER_S:  # a file of variable rate leaves out frames that repeat

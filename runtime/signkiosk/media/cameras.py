@@ -76,7 +76,7 @@ class Camera:
         """Seconds since the camera was made."""
         return time.monotonic() - self._started
 
-    def frames(self) -> Generator[Frame | None, None, None]:
+    def frames(self) -> Generator[Frame | None]:
         """For ever. None comes when there was no frame for a moment; `lost` then says if that is serious."""
         reader = self._connect(self._open() if self._opens_first_on_caller else None)
         try:

@@ -71,7 +71,7 @@ def is_picture(path: Path, opening: bytes) -> bool:
     try:
         with Image.open(path, formats=_FORMATS):
             return True
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except OSError, ValueError, Image.DecompressionBombError:
         return is_heif(opening)
 
 

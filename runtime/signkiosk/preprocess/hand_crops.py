@@ -29,7 +29,7 @@ class Crops(NamedTuple):
     """The seconds between the resting ends."""
 
     @classmethod
-    def of(cls, records: Array) -> "Crops":
+    def of(cls, records: Array) -> Crops:
         """From (frames,) of `FRAME` with a hand in some."""
         times, movement = records["time"].copy(), movements.follow(records)
         hands = np.take_along_axis(records["hands"], movements.right_then_left(records), 1)

@@ -36,12 +36,12 @@ class Movement(NamedTuple):
     present: Array
     """(..., 2) from 0 to 1."""
 
-    def mirrored(self) -> "Movement":
+    def mirrored(self) -> Movement:
         """As in a mirror, so the hands change places."""
         points, world = (part[..., ::-1, :, :] * shapes.MIRROR for part in (self.points, self.world))
         return Movement(points, world, self.present[..., ::-1])
 
-    def mirrored_where(self, chosen: Array) -> "Movement":
+    def mirrored_where(self, chosen: Array) -> Movement:
         """Mirror those of n signs for which `chosen`, (n,), is true."""
         parts = zip(self.mirrored(), self, strict=True)
         return Movement(*(np.where(chosen.reshape(-1, *[1] * (old.ndim - 1)), new, old) for new, old in parts))
@@ -54,7 +54,7 @@ class Movement(NamedTuple):
         lead: Array = effort[:, 1] - effort[:, 0]
         return lead
 
-    def at(self, times: Array, moments: Array) -> "Movement":
+    def at(self, times: Array, moments: Array) -> Movement:
         """Interpolated at `moments`, from frames at `times`."""
         position = np.interp(moments, times, np.arange(len(times)))
         before = position.astype(int)

@@ -51,7 +51,7 @@ def stroke_span(times: Array, movement: Movement, span: tuple[float, float]) -> 
             begins = rising.argmax()
             frames = frames[begins + np.append(rising[begins:], False).argmin() :]
         moved = shapes.length(tips[frames] - tips[frames[0]]).max((1, 2)) > _HELD
-        return int(frames[max(moved.argmax() - 2, 0)])
+        return int(frames[max(int(moved.argmax()) - 2, 0)])
 
     frames = np.arange(first, last + 1)
     start, end = times[inward(frames, first - 1)], times[inward(frames[::-1], last + 1)]

@@ -41,7 +41,7 @@ class SeveralSigns(Prediction):
     """In the order in which they were made."""
 
     @classmethod
-    def of(cls, found: list[Candidate], top: int) -> "SeveralSigns":
+    def of(cls, found: list[Candidate], top: int) -> SeveralSigns:
         """From a reader's candidates, of which some have a label."""
         signs = tuple(TimedSign(one.prediction.label, one.prediction.confidence, one.start, one.end) for one in found)
         surest: dict[str, Guess] = {}

@@ -37,7 +37,7 @@ class Step:
         digits: int | None = None,
         signs: Iterable[str] | None = None,
         prompt: str | None = None,
-    ) -> "Step":
+    ) -> Step:
         """From the arguments of `Stream.expect`. Raises `UsageError`."""
         prompt = "" if prompt is None else prompt
         if not _is_text(prompt, MAX_PROMPT_CHARACTERS):

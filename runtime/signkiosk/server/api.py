@@ -55,7 +55,7 @@ class Api:
     async def model(self, request: Request) -> Response:
         """The model files, their signs, and the camera's settings."""
         loaded = self._models.current
-        files = list(map(_described, loaded.model.recognisers, loaded.files))
+        files = list(map(_described, loaded.model.recognisers, loaded.files, strict=True))
         described = {
             **files[0],
             "signs": [sign for file in files for sign in file["signs"]],

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import TypeVar
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -12,8 +11,6 @@ from signkiosk.errors import UsageError
 
 _MAX_JSON_BYTES = 4096
 _SILENT_SECONDS, _BODY_SECONDS = 10.0, 300.0
-
-Body = TypeVar("Body")
 
 
 async def read_chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -36,7 +33,7 @@ async def read_chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
         raise HTTPException(408, "the body came too slowly") from None
 
 
-async def read_json(request: Request, kind: type[Body], limit: int = _MAX_JSON_BYTES) -> Body:
+async def read_json[Body](request: Request, kind: type[Body], limit: int = _MAX_JSON_BYTES) -> Body:
     """The body as a `msgspec.Struct`. Answers 400 if it is not one."""
     try:
         return msgspec.json.decode(b"".join([chunk async for chunk in read_chunks(request, limit)]), type=kind)

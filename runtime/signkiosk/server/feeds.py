@@ -31,7 +31,7 @@ class Feed:
                 await kiosk.lose_camera()
 
 
-def _replayed(path: Path) -> Generator[Frame | None, None, None]:
+def _replayed(path: Path) -> Generator[Frame | None]:
     """At its own pace, over and over."""
     while True:
         started = time.monotonic()

@@ -5,7 +5,6 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -20,8 +19,6 @@ from signkiosk.recogniser import Recogniser
 from signkiosk.server import takes
 from signkiosk.server.monitor import Monitor
 from signkiosk.server.staff import StaffCall
-
-Result = TypeVar("Result")
 
 MAX_BACKLOG = 256
 """Events. A listener that falls this far behind is dropped."""
@@ -63,11 +60,11 @@ class Kiosk:
         """Stream time: seconds since the server started."""
         return time.monotonic() - self._started
 
-    async def work(self, function: Callable[[], Result]) -> Result:
+    async def work[Result](self, function: Callable[[], Result]) -> Result:
         """Call a function on the stream's thread."""
         return await asyncio.get_running_loop().run_in_executor(self._worker, function)
 
-    async def act(self, action: Callable[[Stream], Result]) -> Result:
+    async def act[Result](self, action: Callable[[Stream], Result]) -> Result:
         """Do something to the stream, then tell listeners and screens what changed, even if the caller has gone."""
         loop = asyncio.get_running_loop()
 
@@ -191,7 +188,7 @@ def _at_most(picture: Picture, height: int) -> Picture:
 
 
 @contextlib.contextmanager
-def _member(group: set[Result], member: Result) -> Iterator[Result]:
+def _member[Member](group: set[Member], member: Member) -> Iterator[Member]:
     group.add(member)
     try:
         yield member

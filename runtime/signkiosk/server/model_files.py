@@ -29,7 +29,7 @@ class ModelFile(NamedTuple):
     sha256: str
 
     @classmethod
-    def read(cls, path: Path) -> "ModelFile":
+    def read(cls, path: Path) -> ModelFile:
         """As it is now."""
         content = path.read_bytes()
         return cls(path.absolute(), content, hashlib.sha256(content).hexdigest())
@@ -47,7 +47,7 @@ class Loaded(NamedTuple):
     files: tuple[ModelFile, ...]
 
     @classmethod
-    def of(cls, model: Model) -> "Loaded":
+    def of(cls, model: Model) -> Loaded:
         """For a model that has just been loaded."""
         return cls(model, tuple(ModelFile.read(recogniser.path) for recogniser in model.recognisers))
 

@@ -161,6 +161,6 @@ def _decode_frame(jpeg: bytes) -> Picture:
         with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:
             if image.width * image.height <= MAX_FRAME_PIXELS:
                 return to_bgr(image)
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except OSError, ValueError, Image.DecompressionBombError:
         pass
     raise InputError("frame", "each message must be a JPEG of at most 3840x2160 pixels")

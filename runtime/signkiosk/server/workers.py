@@ -49,7 +49,7 @@ class _Worker:
                 pickle.dump(request, requests)
             requests.flush()
             answer: dict[str, object] | Exception = pickle.load(answers)
-        except (OSError, ValueError, EOFError, pickle.UnpicklingError):
+        except OSError, ValueError, EOFError, pickle.UnpicklingError:
             return None
         self._first_requests, self.last_used = [], time.monotonic()
         return answer

@@ -67,30 +67,30 @@ class Hand:
     def is_sure(self) -> bool:
         return self.presence > CONFIG.sure_presence
 
-    def distance(self, other: "Hand") -> float:
+    def distance(self, other: Hand) -> float:
         """The mean distance between their landmarks, in sides of the larger region."""
         pixels = sum(math.hypot(x, y) for x, y, _ in (self.points - other.points).tolist()) / 21
         return pixels / max(self.roi.side, other.roi.side)
 
-    def is_same(self, other: "Hand") -> bool:
+    def is_same(self, other: Hand) -> bool:
         """Whether both are of one hand."""
         return self.distance(other) < CONFIG.same_hand_rois
 
-    def is_part_of(self, other: "Hand", largest_ratio: float) -> bool:
+    def is_part_of(self, other: Hand, largest_ratio: float) -> bool:
         """Whether this is only a finger or two of the `other`, which is surer, and larger by at least that ratio."""
         as_sure = other.is_sure or other.presence > self.presence
         within = math.dist(self.roi[:2], other.roi[:2]) < _WITHIN * other.roi.side
         return as_sure and self.roi.side < largest_ratio * other.roi.side and within
 
-    def is_worse_than(self, other: "Hand") -> bool:
+    def is_worse_than(self, other: Hand) -> bool:
         """Whether the network is clearly less sure of this look."""
         return self.presence < other.presence - _WORSE
 
-    def confirms(self, other: "Hand") -> bool:
+    def confirms(self, other: Hand) -> bool:
         """Whether two looks at a hand say the same."""
         return self.distance(other) < CONFIG.agreement_rois and abs(self.handedness - other.handedness) < 0.5
 
-    def averaged(self, other: "Hand") -> "Hand":
+    def averaged(self, other: Hand) -> Hand:
         """The mean of two looks, with this one's embedding."""
         points, world = (self.points + other.points) / 2, (self.world + other.world) / 2
         handedness = (self.handedness + other.handedness) / 2

@@ -32,7 +32,7 @@ class RotatedRoi(NamedTuple):
         left, top = min(max(int(self.x - half), 0), width - 1), min(max(int(self.y - half), 0), height - 1)
         return left, top, min(max(int(self.x + half), left + 1), width), min(max(int(self.y + half), top + 1), height)
 
-    def distance(self, other: "RotatedRoi") -> float:
+    def distance(self, other: RotatedRoi) -> float:
         """Between the centres, in mean sides."""
         return math.hypot(self.x - other.x, self.y - other.y) * 2 / (self.side + other.side)
 

@@ -34,7 +34,7 @@ class Frames(NamedTuple):
     inside: Array
     """(frames,): whether each lies in a stroke."""
 
-    def held(self, index: int, count: int) -> "Frames":
+    def held(self, index: int, count: int) -> Frames:
         """One frame repeated, outside any stroke."""
         return Frames(self.points[[index] * count], self.present[[index] * count], np.zeros(count, bool))
 

@@ -23,7 +23,7 @@ class Take(NamedTuple):
     left_lead: float
 
     @classmethod
-    def of(cls, records: Array) -> "Take":
+    def of(cls, records: Array) -> Take:
         """From (frames,) of `FRAME` with a hand in some."""
         times, movement = records["time"].copy(), movements.follow(records)
         span = movements.signing_span(times, movement)

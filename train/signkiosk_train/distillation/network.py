@@ -1,7 +1,7 @@
 """The hand network's ONNX graph as Keras operations, so that gradients reach its weights."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -10,7 +10,7 @@ from signkiosk.arrays import Array
 from signkiosk_export.framework import keras
 from signkiosk_export.tuning.editor import Editor, attributes
 
-Tensor: TypeAlias = Any
+type Tensor = Any
 ops = keras.ops
 
 

@@ -6,14 +6,14 @@ than the convolutions. Written out and compiled, they need a few passes.
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import tensorflow as tf
 
 from signkiosk_export.framework import keras
 from signkiosk_train.networks.cbam import Block
 
-Tensor: TypeAlias = Any
+type Tensor = Any
 
 _compiled: Callable[[Callable[..., Tensor]], Callable[..., Tensor]] = tf.function(jit_compile=True)
 

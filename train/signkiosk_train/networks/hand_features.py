@@ -1,7 +1,6 @@
 """The sign encoder's features. They are part of its graph, so that an accelerator makes them in training."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from signkiosk.tracking import shapes
 from signkiosk_export.framework import keras
 
 ops = keras.ops
-Tensor: TypeAlias = keras.KerasTensor
+type Tensor = keras.KerasTensor
 
 _USUAL_PLACE, _USUAL_SIZE = (0, 1.2), 0.55  # of a signing hand, in widths of the face
 _PLACES = np.array([(x, y) for x in (-0.5, 0, 0.5) for y in (-0.5, 0, 0.5, 1, 1.6)], np.float32)

@@ -34,7 +34,7 @@ def _augmented(picture: Picture, rng: np.random.Generator) -> Picture:
     picture = resize(picture, width, height)
     mask = cut_out_mask(picture)
     picture = cv2.convertScaleAbs(picture, alpha=0.78)  # room for brighter light
-    picture = relight(desaturate(picture, rng.choice([0, 0.3, 0.5, 1], p=[0.4, 0.3, 0.2, 0.1])), rng)
+    picture = relight(desaturate(picture, float(rng.choice([0, 0.3, 0.5, 1], p=[0.4, 0.3, 0.2, 0.1]))), rng)
 
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
     scale = rng.uniform(0.8, 1) if mask is None else rng.uniform(0.45, 0.8)

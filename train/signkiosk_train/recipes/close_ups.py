@@ -92,9 +92,9 @@ class CloseUps(BatchSampler):
     def _scene(self, rng: np.random.Generator) -> Picture:
         """Part of a room or another scene, often so small a part that it is as plain as a wall."""
         if len(self._framed) and rng.random() < 0.4:
-            scene = self.examples.observations[rng.choice(self._framed)][_ROOM]
+            scene = self.examples.observations[int(rng.choice(self._framed))][_ROOM]
         else:
-            scene = self.examples.observations[rng.choice(self._scenes)][0]
+            scene = self.examples.observations[int(rng.choice(self._scenes))][0]
         side = round(SIZE * math.exp(rng.uniform(-3.2, 0)))
         top, left = rng.integers(0, SIZE - side + 1, 2)
         return resize(scene[top : top + side, left : left + side], SIZE, SIZE)

@@ -28,7 +28,7 @@ class HandCropBatches(BatchSampler):
         spans = np.array([clip.span for clip in clips])
         cuts = spans + np.diff(spans) * rng.uniform(*_CUT_INTO_SPAN, (count, 2)) * (1, -1)
         moments = cuts[:, :1] + np.diff(cuts) * uneven_pace(count, rng)
-        cut, embeddings = zip(*map(Crops.at, clips, moments), strict=True)
+        cut, embeddings = zip(*map(Crops.at, clips, moments, strict=True), strict=True)
         signs = movements.stack(list(cut))
         signs = signs._replace(
             points=random_body_and_viewpoint(signs.points, signs.present, rng),
