@@ -110,17 +110,21 @@ def heads(model: signkiosk.Model, samples: Sequence[Sample]) -> Iterator[Picture
                 yield picture[top:bottom, left:right]
 
 
-def main(parts: Sequence[str]) -> None:
-    """The tracker was designed on the val clips 2, 8, 14 and so on. The scenes use every second one of the others."""
+def unseen_val_clips() -> tuple[signkiosk.Model, list[Sample]]:
+    """`val_clips`, less those on which the tracker was designed: 2, 8, 14 and so on."""
     model, val = val_clips()
     designed_on = set([sample for sample in data_set("wlasl100").samples if sample.part == "val"][2::6])
-    val = [sample for sample in val if sample not in designed_on]
+    return model, [sample for sample in val if sample not in designed_on]
+
+
+def main(parts: Sequence[str]) -> None:
     results = {}
     if "words" in parts:
+        model, val = unseen_val_clips()
         results["words"] = words(model, val[::2])
     if "letters" in parts:
         reader, _ = next(held_out_pictures("webcam_letters"))
-        named = Counter(outcome(reader.predict(head).label, None) for head in heads(model, val))
+        named = Counter(outcome(reader.predict(head).label, None) for head in heads(*unseen_val_clips()))
         results["letters"] = letters() | {"head and shoulders": named}
     if "spelling" in parts:
         results["spelling"] = spelt()
