@@ -170,7 +170,7 @@ def _choose(times: Array, points: Array, identities: Array, presence: Array) -> 
         frames, slots = own = np.nonzero(identities == identity)
         speed = shapes.length(np.diff(tips[own], axis=0)).mean(-1) / np.maximum(np.diff(times[frames]), 1e-3)
         merit[frames[1:], slots[1:]] += 2 * np.minimum(speed / _FULL_ACTIVITY, 2)
-        total = np.append(0, (merit[own] * presence[own] ** _PRESENCE_POWER).cumsum())
+        total = np.cumulative_sum(merit[own] * presence[own] ** _PRESENCE_POWER, dtype=float, include_initial=True)
         first, last = np.searchsorted(times[frames], [times[frames] - _CHOICE_REACH_S, times[frames] + _CHOICE_REACH_S])
         around[own] = total[last] - total[first]
     slots = around.argmax(1)
