@@ -52,6 +52,7 @@ models/%.signkiosk: export/signkiosk_export/shipped/%.head .venv/.workstation
 .venv-peers/.ready: benchmarks/peers/requirements.txt
 	test -d .venv-peers || $(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python -m pip install --quiet --requirement $<
-	.venv-peers/bin/python -m pip download --quiet --dest .venv-peers --no-deps --python-version 3.12 mediapipe==0.10.21
+	.venv-peers/bin/python -m pip download --quiet --dest .venv-peers --no-deps --python-version 3.12 \
+		--platform manylinux_2_28_x86_64 mediapipe==0.10.21
 	.venv-peers/bin/python -m benchmarks.peers.lite_models .venv-peers/mediapipe-0.10.21-*.whl
 	touch $@

@@ -110,6 +110,7 @@ def heads(model: signkiosk.Model, samples: Sequence[Sample]) -> Iterator[Picture
                 yield picture[top:bottom, left:right]
 
 
+@cache
 def unseen_val_clips() -> tuple[signkiosk.Model, list[Sample]]:
     """`val_clips`, less those on which the tracker was designed: 2, 8, 14 and so on."""
     model, val = val_clips()

@@ -32,7 +32,7 @@ FILES = {
         "bbff11cebd1eb27a1e004cae0b0e63ec8c551cbf34a4451148b4908b8db3eca8",
     ),
 }
-# Always this wheel, as there is none for Arm Linux or Python 3.13. It is never installed.
+# Always this wheel, as that release has none for Arm Linux or Python 3.14. It is never installed.
 _WHEEL = "--no-deps --only-binary=:all: --python-version 3.12 --platform manylinux_2_28_x86_64 mediapipe==0.10.21"
 
 
