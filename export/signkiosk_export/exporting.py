@@ -19,6 +19,7 @@ from signkiosk.scoring import softmax
 from signkiosk_export import quantisation
 from signkiosk_export.conversion import from_keras
 from signkiosk_export.framework import keras
+from signkiosk_export.inference import infer
 from signkiosk_export.pretrained import with_pretrained
 from signkiosk_export.speller import speller_graph
 from signkiosk_export.trained import FINAL, NETWORK, SPELLER_NETWORK, Trained
@@ -49,7 +50,7 @@ def export_network(saved: Path, trained: Trained, out: Path, precision: Precisio
     if odd := {node.op_type for node in plain.graph.node if node.domain or not _is_plain(node.op_type)}:
         raise ModelError(out, f"not written: the network converts to {', '.join(sorted(odd))}, not to plain ONNX")
     inputs = [EXTRACTORS[trained.manifest.extractor].encode(probe) for probe in trained.probes]
-    expected = [network.predict_on_batch(tta_batch).mean(0) for tta_batch in inputs[:_PARITY_PROBES]]
+    expected = [infer(network, tta_batch).mean(0) for tta_batch in inputs[:_PARITY_PROBES]]
     whole = tune(plain)
     # The probes that choose what to prune are not those that check the result.
     head = prune_dead_units(whole, inputs[_PARITY_PROBES:])

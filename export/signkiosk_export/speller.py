@@ -12,6 +12,7 @@ from signkiosk.scoring import softmax
 from signkiosk.sessions import Graphs
 from signkiosk_export.conversion import from_keras
 from signkiosk_export.framework import keras
+from signkiosk_export.inference import infer
 
 
 def speller_graph(network: keras.Model, stills: list[Array], tolerance: float, out: Path) -> bytes:
@@ -21,7 +22,7 @@ def speller_graph(network: keras.Model, stills: list[Array], tolerance: float, o
     path = spelling.HandPath(points, np.ones(len(points), bool))
     inputs = {"steps": spelling.features(path, np.ones(len(points)))[None]}
     exported = Graphs({SPELLER: graph}, "cpu", threads=1).run(SPELLER, inputs)[0]
-    gap = np.abs(softmax(exported) - softmax(network.predict_on_batch(inputs))).max()
+    gap = np.abs(softmax(exported) - softmax(infer(network, inputs))).max()
     if not gap <= tolerance:
         raise ModelError(out, f"not written: the sequence reader differs from Keras's by {gap:.1e}, over {tolerance}")
     return graph

@@ -20,6 +20,7 @@ from signkiosk.scoring import softmax
 from signkiosk.sessions import Graphs
 from signkiosk_export import conversion, exporting, pretrained, quantisation
 from signkiosk_export.framework import keras
+from signkiosk_export.inference import infer
 from signkiosk_export.pretrained import mobilenet
 from signkiosk_export.shipped import HEADS
 from signkiosk_export.trained import Trained
@@ -99,7 +100,7 @@ def test_exports_agree_with_keras_on_real_samples(trained, real_data, recipe):
     for file in list(media_files(real_data / ("wlasl100" if model.reads_clips else "massey")))[::700]:
         seen = model.extractor.observe_file(file)
         in_keras = backbone.predict_on_batch({"pixels": np.stack(pick(read_frames(file)))}) if backbone else seen
-        expected = network.predict_on_batch(model.extractor.encode(in_keras)).mean(0)
+        expected = infer(network, model.extractor.encode(in_keras)).mean(0)
         np.testing.assert_allclose(softmax(model.head.logits(seen)), softmax(expected), rtol=0, atol=1e-4)
 
 

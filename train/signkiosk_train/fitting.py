@@ -15,6 +15,7 @@ from signkiosk import atomic
 from signkiosk.arrays import Array, Inputs
 from signkiosk.scoring import softmax
 from signkiosk_export.framework import keras, muted
+from signkiosk_export.inference import infer
 from signkiosk_train.acceleration import training_step
 from signkiosk_train.networks.design import Design
 from signkiosk_train.recipes.recipe import Examples, Recipe, join
@@ -110,7 +111,7 @@ def predict(recipe: Recipe, network: keras.Model, observations: Sequence[Array])
         indices = range(first, min(first + recipe.batch_size, len(observations)))
         seen = {i: one for i in indices if recipe.extractor.sees_hand(one := observations[i][0])}
         if seen:
-            answers = network.predict_on_batch(join([recipe.extractor.encode(one) for one in seen.values()]))
+            answers = infer(network, join([recipe.extractor.encode(one) for one in seen.values()]))
             logits[list(seen)] = answers.reshape(len(seen), -1, logits.shape[1]).mean(1)
     return logits
 

@@ -15,6 +15,7 @@ from signkiosk.spelling.decoding import Decoder
 from signkiosk.spelling.fusion import held_poses
 from signkiosk.spelling.orthography import Orthography
 from signkiosk_export.framework import keras, muted
+from signkiosk_export.inference import infer
 from signkiosk_export.trained import SPELLER_NETWORK
 from signkiosk_train import run_folder
 from signkiosk_train.fitting import reseed, restore_checkpoint, save_checkpoint
@@ -70,6 +71,6 @@ def _read(network: keras.Model, head: keras.Model, decoder: Decoder, records: Ar
     if not path.seen.any():
         return ""
     steps = np.pad(spelling.features(path, counts), ((0, -len(counts) % _PADDED_TO), (0, 0)))
-    logits = network.predict_on_batch({"steps": steps[None]})[0, : len(counts)]
+    logits = infer(network, {"steps": steps[None]})[0, : len(counts)]
     held = held_poses(records, counts, head.predict_on_batch)
     return "".join(letter.label for letter in decoder.letters(logits, path, counts, 0, held))
