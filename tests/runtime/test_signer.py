@@ -67,6 +67,13 @@ def test_a_pause_does_not_lose_the_turn_to_somebody_further_off(letters, monkeyp
     assert all(sides(track(letters, frames)[4:]))
 
 
+def test_a_nearer_person_takes_the_turn_from_one_who_moves_as_much(letters, monkeypatch):
+    show_faces(monkeypatch, RIGHT, LEFT._replace(side=45))
+    tracked = track(letters, [np.hstack([waving(n, "5", 0.19), waving(max(n - 6, 0))]) for n in range(30)])
+    assert not any(sides(tracked[3:6]))
+    assert sides(tracked[25:]) == [True] * 5
+
+
 def test_a_fist_that_passes_for_a_face_does_not_take_its_own_hand(letters, monkeypatch):
     faces = [Face(RotatedRoi(60, 50, 70), 0.9), Face(RotatedRoi(160, 140, 48), 0.7)]
     monkeypatch.setattr("signkiosk.tracking.people.find_faces", lambda *_, **__: faces)

@@ -68,7 +68,7 @@ class TrackerConfig:
     motion_memory_s: float = 0.7
     """The time constant with which motion is forgotten."""
     takeover_ratio: float = 2.0
-    """A rival must move this many times as much as the signer."""
+    """A rival must be this many times as prominent as the signer."""
     turn_s: float = 4.0
     """For this long after moving, the signer keeps the turn against anybody who stands further off."""
 

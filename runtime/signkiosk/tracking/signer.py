@@ -28,8 +28,8 @@ def may_sign(person: Person, signer: Person | None, time: float) -> bool:
 
 
 def prominence(person: Person) -> float:
-    """Motion, weighted by the face's volume, so that of two who move the nearer counts."""
-    return person.motion * (person.face.side**3 if person.face else 1)
+    """Motion, weighted by nearness. The weight is steep, as two small, far hands outdo one near hand in motion."""
+    return person.motion * (person.face.side**4 if person.face else 1)
 
 
 def _is_real(person: Person, time: float) -> bool:
@@ -38,7 +38,7 @@ def _is_real(person: Person, time: float) -> bool:
 
 
 def _takes_over(rival: Person, signer: Person) -> bool:
-    return _is_further(signer, rival) or rival.motion > CONFIG.takeover_ratio * signer.motion
+    return _is_further(signer, rival) or prominence(rival) > CONFIG.takeover_ratio * prominence(signer)
 
 
 def _is_further(person: Person, than: Person) -> bool:
