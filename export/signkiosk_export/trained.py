@@ -20,7 +20,7 @@ SETTINGS = "settings.json"
 _MANIFEST = f"{FINAL}/{MANIFEST}"
 _PROBES = f"{FINAL}/probes.npz"
 _GRAPHS = f"{FINAL}/graphs"
-_RENAMED = {"right": "handedness"}
+_RENAMED = {"right": "handedness", "gloved_or_grey": "poorly_seen"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _with_restated_accuracy(manifest: Manifest, run: Path) -> Manifest:
 
 
 def _migrated(probe: Array) -> Array:
-    """In a run folder of format 1, a hand's record calls its handedness `right`, and has no embedding."""
+    """An older run folder has other names for some fields, and one of format 1 has no embeddings."""
     if probe.dtype.names is None:
         return probe
     records = np.zeros(probe.shape, FRAME if "hands" in probe.dtype.names else HAND)

@@ -11,12 +11,12 @@ from signkiosk.extractors.base import Extractor
 from signkiosk.manifest import Manifest
 from signkiosk.modelfile import HEAD
 from signkiosk.taught import TaughtSigns
-from signkiosk.tracking.records import is_gloved_or_grey
+from signkiosk.tracking.records import is_poorly_seen
 
 __all__ = ["Guess", "Head", "Prediction", "make_head"]
 
 _SMALL_PARAMETERS = 5_000_000  # such a head is done before a second thread has woken
-_GLOVED_OR_GREY_MARGIN = 0.15  # the tracker's errors there give wrong signs just over the threshold
+_POORLY_SEEN_MARGIN = 0.15  # the tracker's errors there give wrong signs just over the threshold
 
 
 class Head(Decider):
@@ -56,7 +56,7 @@ class EncoderHead(Head, MenuDecider):
         return logits
 
     def margin(self, observation: Array) -> float:
-        return _GLOVED_OR_GREY_MARGIN * is_gloved_or_grey(observation)
+        return _POORLY_SEEN_MARGIN * is_poorly_seen(observation)
 
 
 class TaughtHead(Head):

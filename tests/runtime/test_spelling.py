@@ -96,7 +96,7 @@ def test_a_finger_that_passes_for_a_higher_and_busier_hand_is_not_read(model):
 def test_a_gloved_hand_spells_only_clear_letters(model, monkeypatch, gloved, least, text):
     monkeypatch.setattr("signkiosk.readers.spelling._CLEAR_LETTER", least)
     frames = moving(word("wab", 0.6))
-    frames["gloved_or_grey"] = gloved
+    frames["poorly_seen"] = gloved
     assert read(model, frames) == text
     assert labels(play(session_of(model), frames, nobody(4.5, frames["time"][-1])), "sign") == list(text or "")
 

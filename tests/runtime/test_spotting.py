@@ -102,7 +102,7 @@ def test_a_gloved_hand_must_make_a_clearer_sign(words, strokes, monkeypatch):
     monkeypatch.setattr(type(words.head), "confidences", lambda *_: just_over)
     answers = []
     for gloved in (False, True):
-        records["gloved_or_grey"] = gloved
+        records["poorly_seen"] = gloved
         answers.append((words.classify(records).label, [sign.label for sign in read(words, records) if sign.label]))
     assert answers == [(label, [label]), (None, [])]
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks import staging
 from signkiosk import drawn
 from signkiosk.media.clips import Frame, read_frames
 from signkiosk.tracking import flow, shapes
@@ -143,15 +144,17 @@ def test_a_leading_hand_that_changes_its_shape_is_read_at_once(letters):
         assert found.distance(find_hands(letters.graphs, picture)[0]) < 0.04
 
 
-def test_a_frame_says_whether_its_hand_is_gloved_or_grey(letters):
+def test_a_frame_says_whether_its_hand_is_poorly_seen(letters):
     bare = hand("5")
     gloved = drawn.draw("5", (320, 240), wrist=(0.5, 0.75), palm=0.25, skin=(200, 130, 60))
     grey = cv2.cvtColor(cv2.cvtColor(bare, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    dark_skin = drawn.draw("5", (320, 240), wrist=(0.5, 0.75), palm=0.25, skin=(45, 55, 80))
+    (backlit,) = staging.back_light([hand("5", signer=1)], [], np.random.default_rng(0))
     frames = []
-    for picture in (bare, gloved, grey):
+    for picture in (bare, dark_skin, gloved, grey, backlit):
         tracker = Tracker(letters.graphs)
         frames.append([tracker.track(shifted(picture, 5 * index), index * 0.08) for index in range(8)][-1])
-    assert [(len(frame.hands), frame.gloved_or_grey) for frame in frames] == [(1, False), (1, True), (1, True)]
+    assert [(len(frame.hands), frame.poorly_seen) for frame in frames] == [(1, False)] * 2 + [(1, True)] * 3
 
 
 @pytest.mark.parametrize("red", [70, 185, 230])

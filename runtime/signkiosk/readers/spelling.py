@@ -16,7 +16,7 @@ from signkiosk.preprocess import spelling
 from signkiosk.readers.base import CHOICES, Candidate, Reader, ReaderSetup, Retraction
 from signkiosk.spelling.decoding import Decoder, Letter
 from signkiosk.spelling.fusion import held_poses
-from signkiosk.tracking.records import FRAME, is_gloved_or_grey
+from signkiosk.tracking.records import FRAME, is_poorly_seen
 
 _READ_EVERY_S, _READ_SELDOM_S = 0.09, 0.19  # seldom in a long hold, and while a hand spells nothing
 _WINDOW_S = 2.5  # what is read while the hand is up; all of a passage is read again when it ends
@@ -27,7 +27,7 @@ _LONGEST_PASSAGE_S = 60.0
 _ALREADY_HELD_S = 0.3
 _ONGOING_S = 0.25  # since the end of a letter that is still being made
 _ASK_AFTER_S = 0.8  # of a hold that might be one of several letters
-_CLEAR_LETTER = 0.8  # the confidence that a letter needs if the hand is gloved or the picture grey
+_CLEAR_LETTER = 0.8  # the confidence that a letter needs if the hand is gloved, backlit or in grey
 
 
 @dataclass(eq=False)
@@ -226,7 +226,7 @@ class SpellingReader(Reader):
 
 
 def _least_confidence(records: Array) -> float:
-    return _CLEAR_LETTER if is_gloved_or_grey(records) else 0.0
+    return _CLEAR_LETTER if is_poorly_seen(records) else 0.0
 
 
 def _recurs(letter: Letter, others: Sequence[Letter]) -> bool:

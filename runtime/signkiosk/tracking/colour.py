@@ -12,6 +12,7 @@ from signkiosk.tracking.roi import RotatedRoi
 _SKIN = np.array([0.68, 0.78, 1.0])
 _GREY_WEIGHTS = np.array([[0.6, 0.3, 0.1]])  # blue counts most: it is the usual glove, and the least part of skin
 _NOT_SKIN = 1.4
+_BACKLIT_PALM, _BLOWN_OUT = 90, 240  # of 255: the palm's red, and the brightest tenth of the picture
 _GAIN_STEP, _MAX_GAIN = 1.3, 8.0
 _LEVELS = np.arange(256)[:, None]
 
@@ -51,6 +52,12 @@ def is_gloved(picture: Picture, hand: RotatedRoi) -> bool:
     """Whether the palm is far bluer or greener than skin is in any light."""
     blue, green, red = palm_colour(picture, hand)
     return max(blue, green) > _NOT_SKIN * red
+
+
+def is_backlit(picture: Picture, hand: RotatedRoi) -> bool:
+    """Whether the palm is dark and the background blown out. Dark skin in fair light is not."""
+    _, _, red = palm_colour(picture, hand)
+    return red < _BACKLIT_PALM and bool(np.percentile(_sample(picture).min(1), 90) > _BLOWN_OUT)
 
 
 def in_colour(picture: Picture) -> Picture:

@@ -21,9 +21,7 @@ HAND = np.dtype(
 )
 """The fields of a `Hand`. All are 0 where there is none."""
 
-FRAME = np.dtype(
-    [("time", "f8"), ("face", "f4", 3), ("identities", "i8", 2), ("hands", HAND, 2), ("gloved_or_grey", "?")]
-)
+FRAME = np.dtype([("time", "f8"), ("face", "f4", 3), ("identities", "i8", 2), ("hands", HAND, 2), ("poorly_seen", "?")])
 """`face` is x, y and width in pixels, or zeros. The rest are as in a `TrackedFrame`."""
 
 _MERELY_SEEN = 1e-3  # the prominence that a still hand counts as
@@ -53,9 +51,9 @@ def clip_records(frames: Sequence[TrackedFrame]) -> Array:
     return np.fromiter(map(frame_record, own), FRAME)
 
 
-def is_gloved_or_grey(records: Array) -> bool:
+def is_poorly_seen(records: Array) -> bool:
     """Whether most of the frames with a hand are, among (frames,) of `FRAME`."""
-    with_hand = records["gloved_or_grey"][records["hands"]["presence"].any(1)]
+    with_hand = records["poorly_seen"][records["hands"]["presence"].any(1)]
     return bool(2 * with_hand.sum() > len(with_hand))
 
 
@@ -64,4 +62,4 @@ def frame_record(tracked: TrackedFrame) -> Array:
     face = tracked.face[:3] if tracked.face else (0, 0, 0)
     identities = [*tracked.hands, -1, -1][:2]
     hands = hand_records(tracked.hands.values())
-    return np.array((tracked.time, face, identities, hands, tracked.gloved_or_grey), FRAME)
+    return np.array((tracked.time, face, identities, hands, tracked.poorly_seen), FRAME)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from signkiosk.arrays import Picture
 from signkiosk.sessions import Graphs
 from signkiosk.tracking import change
-from signkiosk.tracking.colour import AutoGain, in_colour, is_gloved
+from signkiosk.tracking.colour import AutoGain, in_colour, is_backlit, is_gloved
 from signkiosk.tracking.config import CONFIG
 from signkiosk.tracking.detector import Detection
 from signkiosk.tracking.landmarks import Hand, around_palm, full_network_agrees
@@ -36,8 +36,8 @@ class TrackedFrame(NamedTuple):
     """The identity of the one whose face and hands these are."""
     prominence: float = 0.0
     """How much that person's hands have moved of late, weighted by nearness."""
-    gloved_or_grey: bool = False
-    """Whether the hands show no colour of skin. Their fingers are then often misplaced, however sure the network is."""
+    poorly_seen: bool = False
+    """Whether a hand is gloved, backlit or in grey. Its fingers are then often misplaced at a high presence."""
 
 
 class Tracker:
@@ -73,9 +73,11 @@ class Tracker:
 
         self._signer = choose_signer(people, self._signer, time)
         shown, hands = (self._signer, self._signer.hands) if self._signer else (people[0], {})
-        gloved_or_grey = picture is not amplified or any(is_gloved(picture, hand.roi) for hand in hands.values())
+        poorly_seen = picture is not amplified or any(
+            is_gloved(picture, hand.roi) or is_backlit(picture, hand.roi) for hand in hands.values()
+        )
         return TrackedFrame(
-            time, hands, shown.face, shown.sure_of_face, moved, shown.identity, prominence(shown), gloved_or_grey
+            time, hands, shown.face, shown.sure_of_face, moved, shown.identity, prominence(shown), poorly_seen
         )
 
     def _consider(self, palm: Detection, picture: Picture, time: float) -> None:
