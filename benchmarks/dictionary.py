@@ -19,7 +19,7 @@ from signkiosk_train.recipes.sign_batches import wandering
 
 MENU_SIZES, DRAWS, OTHERS = (12, 30), 5, 30
 
-Scored = list[tuple[str, Array | None]]
+type Scored = list[tuple[str, Array | None]]
 """Each clip's gloss and logits, which are None if no hand was seen."""
 
 

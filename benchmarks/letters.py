@@ -31,7 +31,7 @@ from signkiosk_train.recipes.lighting import cut_out_mask, desaturate, lay_on, r
 STILLS = ("massey", "digits", "webcam_letters", "rooms_letters", "idle_hands")
 _HEAD_ALONE = ["speller_epochs=0"]
 
-Answers = list[tuple[Sample, signkiosk.Prediction]]
+type Answers = list[tuple[Sample, signkiosk.Prediction]]
 
 
 @cache

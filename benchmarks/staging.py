@@ -7,7 +7,7 @@ import numpy as np
 
 from signkiosk.arrays import Array, Picture
 
-Staging = Callable[[Sequence[Picture], Sequence[Picture], np.random.Generator], list[Picture]]
+type Staging = Callable[[Sequence[Picture], Sequence[Picture], np.random.Generator], list[Picture]]
 _WALL = (118, 118, 112)
 
 

@@ -21,7 +21,7 @@ from signkiosk.datasets import Sample
 from signkiosk.media.clips import read_frames
 from signkiosk.media.pictures import read_picture
 
-Rows = Iterator[tuple[str, dict[str, float]]]
+type Rows = Iterator[tuple[str, dict[str, float]]]
 
 COMMAND = [sys.executable, "-m", "signkiosk"]
 LETTERS, WORDS = (("--model", MODELS / f"{name}.signkiosk") for name in ("letters", "words"))

@@ -26,7 +26,7 @@ from signkiosk_export.trained import FINAL, NETWORK, SPELLER_NETWORK, Trained
 from signkiosk_export.tuning.heads import tune
 from signkiosk_export.tuning.pruning import prune_dead_units
 
-Precision = Literal["fp32", "int8"]
+type Precision = Literal["fp32", "int8"]
 
 TOLERANCE = 1e-4
 """The most by which a probability of an fp32 export may differ from Keras's."""

@@ -11,10 +11,10 @@ from signkiosk.labels import known_twins
 FORMAT = 2
 """The newest that this release reads. A file has the oldest format that can describe it."""
 
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
-Label = Annotated[str, msgspec.Meta(min_length=1)]
-ExtractorName = Literal["pixels", "backbone", "handshape", "letters", "motion", "signs", "hand_crops"]
-TrackerName = Literal["original", "tuned"]
+type Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+type Label = Annotated[str, msgspec.Meta(min_length=1)]
+type ExtractorName = Literal["pixels", "backbone", "handshape", "letters", "motion", "signs", "hand_crops"]
+type TrackerName = Literal["original", "tuned"]
 
 
 class Calibration(msgspec.Struct, frozen=True):

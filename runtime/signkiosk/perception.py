@@ -25,7 +25,7 @@ _CLIPPED_LANDMARKS = 4  # of a hand's 21
 _FINGER_IN_PALMS = 0.6  # up to its last joint
 _COLOUR_BINS = 4  # for each channel
 
-Problem = Literal["too_dark", "too_far", "hand_out_of_view"]
+type Problem = Literal["too_dark", "too_far", "hand_out_of_view"]
 
 
 class Appearance(NamedTuple):

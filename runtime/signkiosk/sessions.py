@@ -17,7 +17,7 @@ import onnxruntime
 from signkiosk.arrays import Array, Inputs
 from signkiosk.errors import ModelError, SetupError, UsageError
 
-Device = Literal["auto", "cpu", "cuda"]
+type Device = Literal["auto", "cpu", "cuda"]
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _DETECTORS = ("palm", "face")
@@ -66,7 +66,7 @@ class Graphs:
         threads: int | None = None,
         source: str = "model",
     ) -> None:
-        if device not in get_args(Device):
+        if device not in get_args(Device.__value__):
             raise UsageError(f"device must be auto, cpu or cuda, not {device!r}")
         if threads is not None and threads < 1:
             raise UsageError(f"threads must be 1 or more, not {threads}")

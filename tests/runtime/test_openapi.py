@@ -94,5 +94,6 @@ def test_the_sockets_send_what_is_described(client):
 
 def test_it_names_every_event_and_reason():
     schemas = description()["components"]["schemas"]
-    assert set(schemas["Event"]["properties"]["event"]["enum"]) == set(get_args(EventKind))
-    assert set(schemas["Reason"]["enum"]) == {reason for part in get_args(Reason) for reason in get_args(part)}
+    assert set(schemas["Event"]["properties"]["event"]["enum"]) == set(get_args(EventKind.__value__))
+    own, problem = get_args(Reason.__value__)
+    assert set(schemas["Reason"]["enum"]) == {*get_args(own), *get_args(problem.__value__)}

@@ -8,7 +8,7 @@ from signkiosk.arrays import Array, Inputs
 from signkiosk_export.framework import keras
 from signkiosk_train.networks.design import Design
 
-Step = Callable[[Inputs, Array], Any]
+type Step = Callable[[Inputs, Array], Any]
 """Trains on a batch's inputs and target probabilities, and returns its loss and accuracy."""
 
 _CPU_INFO = Path("/proc/cpuinfo")

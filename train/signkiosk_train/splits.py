@@ -11,7 +11,7 @@ from signkiosk.errors import UsageError
 from signkiosk_export.trained import FINAL
 from signkiosk_train.survey import Item
 
-Split = Literal["signer", "random", "official"]
+type Split = Literal["signer", "random", "official"]
 
 
 class Fold(NamedTuple):

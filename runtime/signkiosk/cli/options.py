@@ -11,7 +11,7 @@ import click
 import signkiosk
 from signkiosk.live.timeouts import Timeouts
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 threads = click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: up to 4 cores]")

@@ -10,7 +10,7 @@ from signkiosk.arrays import Box
 from signkiosk.errors import InputError
 from signkiosk.media.clips import WHOLE
 
-Part = Literal["train", "val", "test"]
+type Part = Literal["train", "val", "test"]
 
 PART_NAMES: dict[str, Part] = {
     "train": "train",

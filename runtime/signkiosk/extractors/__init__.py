@@ -10,7 +10,7 @@ from signkiosk.extractors.pixels import Pixels
 from signkiosk.extractors.signs import Signs
 from signkiosk.manifest import ExtractorName
 
-ExtractorClass = type[PictureExtractor] | type[ClipExtractor]
+type ExtractorClass = type[PictureExtractor] | type[ClipExtractor]
 
 EXTRACTORS: dict[ExtractorName, ExtractorClass] = {
     "pixels": Pixels,

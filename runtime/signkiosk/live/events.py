@@ -7,12 +7,12 @@ from signkiosk.head import Guess
 from signkiosk.perception import Problem
 from signkiosk.readers.base import Candidate
 
-EventKind = Literal[
+type EventKind = Literal[
     "sign", "word", "answer", "not_understood", "undo", "clear",
     "arrive", "leave", "camera_lost", "camera_back", "staff",
 ]  # fmt: skip
 
-Reason = Literal["unsure", "not_on_list", "wrong_length"] | Problem
+type Reason = Literal["unsure", "not_on_list", "wrong_length"] | Problem
 
 
 @dataclass(frozen=True)

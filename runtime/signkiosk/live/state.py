@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from signkiosk.live.events import Reason
 from signkiosk.readers.step import StepKind
 
-CameraState = Literal["waiting", "ok", "lost"]
+type CameraState = Literal["waiting", "ok", "lost"]
 
 
 class State(NamedTuple):

@@ -13,7 +13,7 @@ MAX_PROMPT_CHARACTERS = 500
 MAX_LETTERS = 64
 """Of one word or number."""
 
-StepKind = Literal["free", "spelling", "digits", "signs"]
+type StepKind = Literal["free", "spelling", "digits", "signs"]
 
 
 @dataclass(frozen=True)

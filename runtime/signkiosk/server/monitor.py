@@ -39,7 +39,7 @@ class Monitor:
         self._reasons = counter("not_understood", "not_understood events, by reason.", "reason")
         self._camera = Gauge("signkiosk_camera_up", "1 while frames come.", registry=registry)
         self._files = Gauge("signkiosk_model_info", "The model files in use.", ["file", "sha256"], registry=registry)
-        for kind in get_args(EventKind):  # Prometheus sees no rise in a counter that first appears at 1
+        for kind in get_args(EventKind.__value__):  # Prometheus sees no rise in a counter that first appears at 1
             self._events.labels(kind)
         for outcome in ("loaded", "failed"):
             self.reloads.labels(outcome)

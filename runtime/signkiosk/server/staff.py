@@ -9,7 +9,7 @@ from signkiosk.live.events import Event
 ACKNOWLEDGED_S = 60.0
 """How long the screen says that a call was acknowledged."""
 
-StaffStatus = Literal["none", "unheard", "waiting", "acknowledged"]
+type StaffStatus = Literal["none", "unheard", "waiting", "acknowledged"]
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from signkiosk.modelfile import read_model
 
 log = logging.getLogger(__name__)
 
-Loader = Callable[[list[Path]], Model]
+type Loader = Callable[[list[Path]], Model]
 
 
 class TaughtFiles:

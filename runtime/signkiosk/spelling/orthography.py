@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from signkiosk.labels import DELETE, SPACE, label_key
 
-Word = tuple[int, ...]
+type Word = tuple[int, ...]
 """Indices of labels."""
 
 # Letters that Unicode does not take apart into a plain letter and an accent.

@@ -102,7 +102,7 @@ class Hand:
         return bool(np.hypot(*(centre - palm.keys[:5].mean(0))) < 0.4 * palm.side)
 
 
-Suffices = Callable[[Hand], bool]
+type Suffices = Callable[[Hand], bool]
 """Says whether the small network's landmarks already tell a caller enough."""
 
 

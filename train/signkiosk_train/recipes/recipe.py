@@ -12,8 +12,8 @@ from signkiosk.extractors.letters import SpeltClip
 from signkiosk.manifest import Calibration, ExtractorName, Manifest, TrackerName
 from signkiosk.media.clips import Frame
 
-AugmentPicture = Callable[[Sample, Picture, np.random.Generator], list[Picture]]
-AugmentClip = Callable[[Iterable[Frame], np.random.Generator], Iterable[Frame]]
+type AugmentPicture = Callable[[Sample, Picture, np.random.Generator], list[Picture]]
+type AugmentClip = Callable[[Iterable[Frame], np.random.Generator], Iterable[Frame]]
 Setting = bool | int | float
 
 

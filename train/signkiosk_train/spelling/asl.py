@@ -8,7 +8,7 @@ from signkiosk.arrays import Array
 from signkiosk_train.spelling import poses
 from signkiosk_train.spelling.alphabet import Alphabet
 
-Range = tuple[float, float]
+type Range = tuple[float, float]
 _NONE = (0.0, 0.0)
 
 
