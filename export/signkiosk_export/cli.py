@@ -25,7 +25,10 @@ _OTHER_FORMATS = (".ort", ".tflite", ".keras", ".h5", ".pb", ".pt", ".pth", ".en
     "--precision", type=click.Choice(["fp32", "int8"]), default="fp32", show_default=True, help="int8 needs a RUN."
 )
 def export(source: str, out: str, precision: Precision) -> None:
-    """Write a model file or plain ONNX, from a run folder, a model file or a shipped model."""
+    """Write a model file or plain ONNX.
+
+    The source is a run folder, a model file, or the name of a shipped model.
+    """
     path = Path(out)
     is_folder = out.endswith(("/", os.sep)) or path.is_dir()
     if path.suffix.lower() in _OTHER_FORMATS and not is_folder:

@@ -96,7 +96,7 @@ def _cameras() -> Iterator[Finding]:
 
     if not (addresses := camera_addresses()):
         others = "`serve` can use a browser's, and `live` a stream or a file"
-        yield Finding("camera", f"none found; {others}; push a Raspberry Pi camera's frames to model.stream()")
+        yield Finding("camera", f"none found; {others}; read a Raspberry Pi's camera as a stream of rpicam-vid")
     for address in addresses:
         camera = Camera(address)
         if isinstance(address, str) and not os.access(address, os.R_OK | os.W_OK):

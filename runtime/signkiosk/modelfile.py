@@ -17,8 +17,11 @@ from signkiosk.manifest import FORMAT, Manifest
 HEAD, SPOTTER, SPELLER = "head", "spotter", "speller"
 MANIFEST = "manifest.json"
 STARTER = Path(__file__).with_name("starter.signkiosk")
+SHIPPED = ("letters", "words", "dictionary")
+"""The models that `signkiosk export` writes by name."""
 MAX_BYTES = 400 * 2**20
 """Of all the graphs together, unpacked."""
+
 
 _MAX_MANIFEST_BYTES = 32 * 2**20
 # onnxruntime opens the file that a tensor's "location" entry names. No graph of ours has the word in it.
@@ -49,6 +52,8 @@ def write_model(path: Path, manifest: Manifest, graphs: Mapping[str, bytes]) -> 
 def read_model(path: Path) -> tuple[Manifest, dict[str, bytes]]:
     """The manifest and the checked graphs, by name. Raises `ModelError`."""
     if not path.is_file():
+        if str(path) in SHIPPED:
+            raise ModelError(path, f"no such file; `signkiosk export {path} --out {path}.signkiosk` writes that model")
         raise ModelError(path, "is not a file; `signkiosk export` makes one" if path.exists() else "no such file")
     try:
         with zipfile.ZipFile(path) as archive:

@@ -69,6 +69,14 @@ def test_a_closed_pipe_ends_quietly(pictures):
         assert p.stderr.read() == b""
 
 
+def test_a_shipped_model_s_name_is_answered_with_its_export_command():
+    assert "`signkiosk export words --out words.signkiosk`" in cli("inspect", "words", status=1).stderr
+
+
+def test_every_verb_s_summary_fits_its_line():
+    assert "..." not in cli("--help").stdout.partition("Commands:")[2]
+
+
 def test_a_file_s_name_cannot_steer_the_terminal(tmp_path):
     write_picture(tmp_path / "a\x1b[2J\nb.png", drawn.draw("l"))
     assert r"a\x1b[2J\x0ab.png" in cli("predict", tmp_path).stdout

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
-from signkiosk.modelfile import read_model, write_model
+from signkiosk.modelfile import SHIPPED, read_model, write_model
 from signkiosk_export.pretrained import with_pretrained
 
-HEADS = {name: Path(__file__).with_name(f"{name}.head") for name in ("letters", "words", "dictionary")}
+HEADS = {name: Path(__file__).with_name(f"{name}.head") for name in SHIPPED}
 
 
 def export_shipped(name: str, out: Path) -> None:

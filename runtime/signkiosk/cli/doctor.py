@@ -9,7 +9,10 @@ from signkiosk.diagnosis import diagnose
 @click.command()
 @options.as_json
 def doctor(as_json: bool) -> None:
-    """Check libraries, devices and cameras, and say how to mend each fault."""
+    """Check libraries, devices and cameras.
+
+    Each fault comes with its remedy.
+    """
     faults = 0
     for finding in diagnose():
         faults += bool(finding.remedy)

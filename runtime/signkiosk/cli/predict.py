@@ -14,7 +14,7 @@ from signkiosk.labels import NO_SIGN
 @options.as_json
 @options.models
 def predict(paths: tuple[str, ...], top: int, as_json: bool, model: signkiosk.Model) -> None:
-    """Name the sign in each picture or clip, or the text that it spells.
+    """Name the sign or the spelt text in each picture or clip.
 
     A folder stands for all the pictures and clips under it.
     """

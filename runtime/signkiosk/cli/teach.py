@@ -33,7 +33,10 @@ def teach(
     threads: int | None,
     as_json: bool,
 ) -> None:
-    """Add the signs in DATA to a model file, and report how well each is told from the others."""
+    """Add the signs in DATA to a model file.
+
+    The report says how well each is told from the others.
+    """
     import cv2
 
     from signkiosk import teaching

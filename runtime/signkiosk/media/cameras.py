@@ -82,7 +82,7 @@ class Camera:
         try:
             while not (frame := self._take()):
                 if not self._is_starting():
-                    hint = "check that it is connected and free; push a Raspberry Pi camera's frames to model.stream()"
+                    hint = "check that it is connected and free; read a Raspberry Pi's camera as a stream of rpicam-vid"
                     raise InputError(self.name, f"cannot be opened, or gives no frames; {hint}")
             back_off = retry = 0.0
             while True:
@@ -98,7 +98,8 @@ class Camera:
         finally:
             reader, self._reader = self._reader or reader, None
             reader.join(1)
-            log.info("%s: %d frames were dropped to keep up", self.name, self.dropped)
+            if self.dropped:
+                log.info("%s: %d frames were dropped to keep up", self.name, self.dropped)
 
     def _connect(self, capture: Capture | None = None) -> threading.Thread:
         self._first_frame_due = self.now() + self.first_frame_seconds
