@@ -22,7 +22,6 @@ SHIPPED = ("letters", "words", "dictionary")
 MAX_BYTES = 400 * 2**20
 """Of all the graphs together, unpacked."""
 
-
 _MAX_MANIFEST_BYTES = 32 * 2**20
 # onnxruntime opens the file that a tensor's "location" entry names. No graph of ours has the word in it.
 _EXTERNAL_DATA = b"location"

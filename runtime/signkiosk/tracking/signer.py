@@ -38,7 +38,8 @@ def _is_real(person: Person, time: float) -> bool:
 
 
 def _takes_over(rival: Person, signer: Person) -> bool:
-    return _is_further(signer, rival) or prominence(rival) > CONFIG.takeover_ratio * prominence(signer)
+    has_paused = signer.motion <= CONFIG.signing_rois
+    return has_paused or _is_further(signer, rival) or prominence(rival) > CONFIG.takeover_ratio * prominence(signer)
 
 
 def _is_further(person: Person, than: Person) -> bool:
