@@ -12,9 +12,9 @@ demo: .venv/.runtime
 	$(BIN)/signkiosk predict models/samples --top 1 --model models/letters.signkiosk --allow a-z
 	$(BIN)/signkiosk bench --model models/letters.signkiosk
 
-# Each of the two workers has a core, so their libraries keep to one thread.
+# Three workers keep two cores busy while tests wait, so their libraries keep to one thread.
 test: .venv/.workstation
-	OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 TF_NUM_INTRAOP_THREADS=1 TF_NUM_INTEROP_THREADS=1 $(BIN)/python -m pytest -n 3 --dist worksteal
 
 lint: .venv/.workstation
 	$(BIN)/ruff check .

@@ -62,6 +62,7 @@ def test_a_full_disk_stops_the_export(older, monkeypatch):
     assert f"{older}: No space left" in cli("export", "letters", "--out", older, status=1).stderr
 
 
+@pytest.mark.filterwarnings("ignore:.*with a mask attached")
 def test_a_network_that_needs_a_loop_is_refused(trained, older, tmp_path):
     frames = keras.Input((20, 1280), name="frames")
     keras.Model({"frames": frames}, keras.layers.LSTM(3)(keras.layers.Masking()(frames))).save(

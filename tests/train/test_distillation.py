@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -57,6 +59,7 @@ def test_distillation_lowers_the_loss_and_resumes(graphs, crops, tmp_path, monke
 
 def test_a_file_names_the_tuned_tracker_s_data_and_the_original_has_none(letters, clips, tmp_path):
     assert small_hand.CREDIT in letters.manifest.data
+    clips = shutil.copytree(clips, tmp_path / "clips", ignore=shutil.ignore_patterns("signer[123]*"))
     cli("train", clips, "--tracker", "original", "--recipe", "words-hands", "--folds", 0, "--epochs", 1, "--jobs", 1,
         "--out", tmp_path / "run")  # fmt: skip
     cli("export", tmp_path / "run", "--out", path := tmp_path / "own.signkiosk")

@@ -1,5 +1,6 @@
 """One training step. For TensorFlow on a CPU it is made of the fastest kernels; what is saved stays stock Keras."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ type Step = Callable[[Inputs, Array], Any]
 """Trains on a batch's inputs and target probabilities, and returns its loss and accuracy."""
 
 _CPU_INFO = Path("/proc/cpuinfo")
+_WORTH_COMPILING = 5e8  # steps times parameters; XLA takes about 2.5 s, and then saves 5 ns on each
 
 
 def device_name() -> str:
@@ -25,9 +27,9 @@ def feature_precision() -> str:
     return "bfloat16" if _CPU_INFO.exists() and "_bf16" in _CPU_INFO.read_text() else "float32"
 
 
-def training_step(design: Design) -> Step:
-    """The fastest step for this device. It changes the design's own weights and optimiser."""
-    return _cpu_step(design) if device_name() == "CPU (tensorflow)" else keras_step(design)
+def training_step(design: Design, steps: float = math.inf) -> Step:
+    """The fastest step for this device and that many steps. It changes the design's own weights and optimiser."""
+    return _cpu_step(design, steps) if device_name() == "CPU (tensorflow)" else keras_step(design)
 
 
 def keras_step(design: Design) -> Step:
@@ -39,7 +41,7 @@ def keras_step(design: Design) -> Step:
     return step
 
 
-def _cpu_step(design: Design) -> Step:
+def _cpu_step(design: Design, steps: float) -> Step:
     """The loss is the design's plus the weights' regularisers, whose gradients join the compiled update."""
     import tensorflow as tf
 
@@ -59,7 +61,7 @@ def _cpu_step(design: Design) -> Step:
         return penalties
 
     # Keras spells an update as a chain of element-wise operations, each a pass over all the weights. XLA joins them.
-    compiled_update = tf.function(update, jit_compile=True)
+    compiled_update = tf.function(update, jit_compile=steps * design.network.count_params() > _WORTH_COMPILING)
 
     def step(inputs: Inputs, targets: Array) -> Any:
         with tf.GradientTape() as tape:

@@ -41,7 +41,7 @@ def fit(
     batches = math.ceil(len(sampler.epoch(np.random.default_rng(seed))) / recipe.batch_size)
     epochs = epochs or max(recipe.epochs, math.ceil(recipe.min_steps / batches))
     design = build(recipe, outputs, epochs * batches, seed)
-    step, soft_targets = training_step(design), sampler.soft_targets(outputs)
+    step, soft_targets = training_step(design, epochs * batches), sampler.soft_targets(outputs)
     state = [*design.network.variables, *design.optimizer.variables]
     curve = restore_checkpoint(checkpoint, state)
     saved = time.monotonic()
