@@ -29,6 +29,7 @@ gpu-check:
 	test -d .venv-gpu-train || $(PYTHON) -m venv .venv-gpu-train
 	.venv-gpu-train/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[cpu,train]' 'tensorflow[and-cuda]'
 	.venv-gpu-train/bin/python -m benchmarks.gpu train
+	.venv-gpu-train/bin/python -m benchmarks.training_times
 	test -d .venv-gpu-run || $(PYTHON) -m venv .venv-gpu-run
 	.venv-gpu-run/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[gpu,train,dev]'
 	.venv-gpu-run/bin/python -m pytest tests/test_gpu.py -rs

@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from signkiosk.sessions import usable_cores
 _CONNECT_SECONDS = 10
 
 log = logging.getLogger(__name__)
+# loky replaces a worker that has grown, as one with TensorFlow does, between its tasks. No work is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 @dataclass(frozen=True)
