@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from numpy.lib import recfunctions
 
 import signkiosk
 from signkiosk.datasets import read_data
@@ -192,6 +193,17 @@ def test_another_release_s_finished_run_exports_and_is_left_as_it_is(format_1_ru
     model = signkiosk.load(path)
     assert model.predict(hand("l")) == signkiosk.load(trained("letters")[1]).predict(hand("l"))
     assert model.manifest.accuracy[0].method == "top-1, 2-fold by signer"
+
+
+def test_probes_open_whole_under_a_field_s_older_name(trained, tmp_path):
+    run = shutil.copytree(trained("words")[0], tmp_path / "run")
+    with np.load(run / "final/probes.npz") as packed:
+        arrays = dict(packed)
+    arrays["arr_0"]["poorly_seen"] = True
+    expected = arrays["arr_0"].copy()
+    arrays["arr_0"] = recfunctions.rename_fields(expected, {"poorly_seen": "gloved_or_grey"})
+    np.savez(run / "final/probes.npz", **arrays)
+    np.testing.assert_array_equal(Trained.open(run).probes[0], expected)
 
 
 def test_folds_of_another_network_give_no_accuracy(format_1_run, pictures):

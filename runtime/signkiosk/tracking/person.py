@@ -45,6 +45,11 @@ class Person:
         """In pixels, or 0 without a face."""
         return self.face.side if self.face else 0.0
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether their raised hands have moved enough of late to be signing."""
+        return self.motion > CONFIG.signing_rois
+
     def see_face(self, face: Face | None, picture: Picture, time: float) -> None:
         """Take this face as the person's, and set their exposure by it."""
         self.face, self.face_time = face.roi if face else None, time
@@ -66,7 +71,7 @@ class Person:
             elif not resting and track.hand is not before:
                 step = min(track.hand.distance(before), _LONGEST_STEP_ROIS)
                 self.motion += max(step - CONFIG.sway_rois_a_second * elapsed, 0)
-        if self.motion > CONFIG.signing_rois:
+        if self.is_moving:
             self.signing_time = time
         self.tracks = [t for t in self.tracks if time - t.time < CONFIG.memory_s and not self._is_finger(t.hand)]
         return lost

@@ -13,7 +13,7 @@ def choose_signer(people: Sequence[Person], signer: Person | None, time: float) 
     """
     people = [person for person in people if _is_real(person, time)] or people
     signer = signer if signer in people else None
-    moving = [person for person in people if person.motion > CONFIG.signing_rois and may_sign(person, signer, time)]
+    moving = [person for person in people if person.is_moving and may_sign(person, signer, time)]
     rival = max(moving, key=prominence, default=None)
     if rival and (signer is None or _takes_over(rival, signer)):
         return rival
@@ -38,8 +38,8 @@ def _is_real(person: Person, time: float) -> bool:
 
 
 def _takes_over(rival: Person, signer: Person) -> bool:
-    has_paused = signer.motion <= CONFIG.signing_rois
-    return has_paused or _is_further(signer, rival) or prominence(rival) > CONFIG.takeover_ratio * prominence(signer)
+    more_prominent = prominence(rival) > CONFIG.takeover_ratio * prominence(signer)
+    return not signer.is_moving or _is_further(signer, rival) or more_prominent
 
 
 def _is_further(person: Person, than: Person) -> bool:
